@@ -1,0 +1,1 @@
+"""Dirichlet-kernel estimation of geometric conditional quantiles."""

@@ -1,0 +1,1 @@
+"""The paper's claims and the experiments that test them. The library never imports this."""

@@ -1,0 +1,1 @@
+"""One module a topic. Each has `claims()`, and its recorded verdicts in `../recorded/`."""

@@ -1,0 +1,92 @@
+"""The Dirichlet kernel and its constants.
+
+Every composition here has all of its s + 1 parts along the last axis, so that no part is special.
+`close` appends the last part to the paper's s coordinates. Nothing is checked: `dkq.fit` does that.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import gammaln
+
+from dkq.arrays import Array
+
+
+def close(x: ArrayLike) -> Array:
+    """Append the remainder 1 - sum(x) to the first s parts.
+
+    >>> close([0.25, 0.5]).tolist()
+    [0.25, 0.5, 0.25]
+    """
+    first = np.atleast_1d(np.asarray(x, dtype=float))
+    rest = np.maximum(1 - first.sum(axis=-1, keepdims=True), 0)
+    return np.concatenate([first, rest], axis=-1)
+
+
+def _log_normaliser(powers: Array) -> Array:
+    """Log of the constant of the Dirichlet(powers + 1) density."""
+    return gammaln((powers + 1).sum(axis=-1)) - gammaln(powers + 1).sum(axis=-1)
+
+
+def log_kernel(X: ArrayLike, at: ArrayLike, b: float) -> Array:
+    """Log of the Dirichlet(at / b + 1) density at the rows of X, with 0^0 = 1.
+
+    X is (n, s + 1) and `at` is (s + 1,) or (m, s + 1); the result is (n,) or (m, n).
+
+    >>> float(np.exp(log_kernel([[0, 0.5, 0.5]], [0, 0.5, 0.5], 0.5)).round(9)[0])
+    6.0
+    """
+    rows, powers = np.asarray(X, dtype=float), np.asarray(at, dtype=float) / b
+    zero = rows == 0
+    log_shape = powers @ np.log(np.where(zero, 1, rows)).T
+    if zero.any():
+        log_shape[(powers > 0) @ zero.T] = -np.inf
+    return log_shape + _log_normaliser(powers)[..., None]
+
+
+def weights(X: ArrayLike, at: ArrayLike, b: float) -> Array:
+    """Kernel values scaled to sum to 1, shaped as by `log_kernel`, even if they all underflow.
+
+    >>> weights(close([[0.1], [0.2]]), close(0.5), 1e-4).tolist()
+    [0.0, 1.0]
+    """
+    w = log_kernel(X, at, b)
+    top = w.max(axis=-1, keepdims=True)
+    if np.isneginf(top).any():
+        point = np.atleast_2d(at)[np.isneginf(top).argmax()]
+        raise ValueError(no_weight_message(point))
+    w -= top
+    np.exp(w, out=w)
+    w /= w.sum(axis=-1, keepdims=True)
+    return w
+
+
+def no_weight_message(point: Array) -> str:
+    """Why a point can have no neighbours at all."""
+    return (
+        f"No row has any weight at the composition {np.round(point, 6).tolist()}: "
+        "every row has a zero in a part that is positive there."
+    )
+
+
+def density(X: ArrayLike, at: ArrayLike, b: float) -> Array:
+    """The kernel estimate of the density of X at `at`: the mean kernel value."""
+    return np.exp(log_kernel(X, at, b)).mean(axis=-1)
+
+
+def psi(x: ArrayLike, J: Sequence[int] = ()) -> Array:
+    """psi_J of equation (11); J lists the parts near zero, from 0, and may hold the last one.
+
+    >>> round(float(psi([0.5, 0.5]) ** -2 / np.pi), 9)
+    1.0
+    """
+    free = np.delete(np.asarray(x, dtype=float), list(J), axis=-1)
+    with np.errstate(divide="ignore"):
+        return ((4 * np.pi) ** (free.shape[-1] - 1) * free.prod(axis=-1)) ** -0.5
+
+
+def A_b(x: ArrayLike, b: float) -> Array:
+    """The exact integral of the squared kernel over the simplex, as in equation (28)."""
+    powers = np.asarray(x, dtype=float) / b
+    return np.exp(2 * _log_normaliser(powers) - _log_normaliser(2 * powers))

@@ -1,0 +1,42 @@
+"""The Monte Carlo runner."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from joblib import Parallel, delayed
+from joblib.parallel import get_active_backend
+from numpy.typing import ArrayLike
+
+from dkq.arrays import Array
+from dkq.progress import progress
+
+Trial = Callable[[np.random.Generator], ArrayLike]
+BATCHES = 16
+
+
+def _batch(trial: Trial, seed: int | Sequence[int], runs: range) -> list[ArrayLike]:
+    return [
+        trial(np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(run,)))) for run in runs
+    ]
+
+
+def simulate(
+    trial: Trial, runs: int, *, seed: int | Sequence[int], label: str = "Simulating"
+) -> Array:
+    """Call `trial(rng)` `runs` times and stack the results along a new first axis.
+
+    Replication i draws from its own stream, fixed by `seed` and i, so the result does not depend
+    on the workers. It uses every core, unless `joblib.parallel_config` says otherwise.
+
+    >>> from joblib import parallel_config
+    >>> with parallel_config(n_jobs=1):
+    ...     simulate(lambda rng: rng.normal(size=2), 5, seed=0).shape
+    (5, 2)
+    """
+    if runs < 1:
+        raise ValueError(f"runs must be at least 1, not {runs}.")
+    size = -(-runs // BATCHES)
+    batches = [range(start, min(start + size, runs)) for start in range(0, runs, size)]
+    workers = Parallel(n_jobs=get_active_backend()[1] or -1, return_as="generator")
+    results = workers(delayed(_batch)(trial, seed, batch) for batch in batches)
+    return np.array([r for done in progress(results, len(batches), label) for r in done], float)

@@ -1,0 +1,30 @@
+name: dkq
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.12
+  - quarto=1.9.38
+  - katex
+  - numba=0.68
+  - numpy=2.4
+  - scipy=1.17
+  - pandas=3.0
+  - matplotlib=3.11
+  - joblib
+  - tqdm
+  - pooch
+  - threadpoolctl
+  - sympy
+  - statsmodels
+  - scikit-learn
+  - distributed
+  - ipykernel
+  - nbclient
+  - nbformat
+  - pyyaml
+  - nbval=0.11
+  - pytest=9.1
+  - ruff
+  - mypy
+  - pip
+  - python-build
+  - hatchling
