@@ -23,6 +23,15 @@ def plain(text: str) -> str:
     return re.sub(r"([\\`*_{}\[\]<>#|$^~@&])", r"\\\1", text)
 
 
+def html_only(html: str) -> Markdown:
+    """Raw HTML, scripts included, that the PDF leaves out."""
+    fence = "`" * 8
+    # Quarto would turn a bare <table> in raw HTML into a table of both formats.
+    return Markdown(
+        f'::: {{.content-visible when-format="html"}}\n{fence}{{=html}}\n{html}\n{fence}\n:::'
+    )
+
+
 def table(
     header: Sequence[str], rows: Iterable[Sequence[object]], align: str | None = None
 ) -> Markdown:

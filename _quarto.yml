@@ -1,0 +1,35 @@
+# Render with ./run paper, which supplies KaTeX and stops on broken references.
+project:
+  output-dir: _manuscript
+  render: [index.qmd]
+  resources: [katex/]
+
+bibliography: references.bib
+link-citations: true
+number-sections: true
+filters: [style/manuscript.lua]
+
+execute:
+  warning: false
+  daemon: false
+
+format:
+  html:
+    theme: [default, style/manuscript.scss]
+    html-math-method: {method: katex, url: katex/}
+    toc: true
+    toc-location: left
+    lightbox: auto
+    toc-depth: 3
+    format-links: [{text: PDF, href: index.pdf, icon: file-pdf}]
+    code-overflow: scroll
+    fig-format: retina
+    keep-md: true
+  typst:
+    citeproc: true
+    papersize: a4
+    margin: {x: 2.2cm, y: 2.4cm}
+    fontsize: 10pt
+    mainfont: Libertinus Serif
+    toc: false
+    include-before-body: style/manuscript.typ
