@@ -1,0 +1,162 @@
+"""Weighted geometric quantiles: the public call, and batches of them."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dkq import limits, newton, threads
+from dkq.arrays import Array
+from dkq.tables import numbers
+
+EQUAL = np.empty((1, 0))
+MAX_ITER = 500
+
+
+class ConvergenceError(RuntimeError):
+    """A solver stopped short of the minimiser."""
+
+
+def geometric_quantile(
+    Y: ArrayLike,
+    u: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+    *,
+    max_iter: int = MAX_ITER,
+) -> Array:
+    """The point t that minimises the sum of w_i (|Y_i - t| + <u, Y_i - t>): equation (2).
+
+    The optimality gap, |sum of w_i U(Y_i - t) + u| less the weight at t, is at most 1e-9 wherever
+    floating point allows. For d = 1, t is the lowest weighted quantile at level (1 + u) / 2.
+
+    Args:
+        Y: The points, (n, d), or (n,) for d = 1.
+        u: A direction (d,) of length below 1, or k of them (k, d). None gives the median.
+        weights: (n,) or (m, n), not negative and of any scale. None weighs the points equally.
+        max_iter: After this many steps, `ConvergenceError` names the quantiles not reached.
+
+    Returns:
+        An array (m, k, d), less each of the first two axes that the caller did not give.
+
+    >>> Y = [[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]]
+    >>> geometric_quantile(Y).tolist()
+    [0.0, 0.0]
+    >>> geometric_quantile(Y, u=[[0.5, 0], [0, 0.9]]).round(3).tolist()
+    [[1.0, 0.0], [0.0, 1.134]]
+    """
+    rows = numbers(Y, "Y")
+    if rows.ndim == 1:
+        rows = rows[:, None]
+    if rows.ndim != 2 or not rows.size:
+        raise ValueError(f"Y must have a row for each point, and has shape {rows.shape}.")
+    n, d = rows.shape
+    directions, many_u = read_directions(u, d)
+    w = EQUAL if weights is None else numbers(weights, "weights")
+    many_w = w.ndim == 2 and weights is not None
+    if weights is not None and (w.ndim not in (1, 2) or w.shape[-1] != n):
+        raise ValueError(f"weights must have shape ({n},) or (m, {n}), not {w.shape}.")
+    limits.check(d, limits.DIMENSION, "columns of Y", "Are its rows and columns swapped?")
+    out = quantiles(rows, directions, w if w.ndim == 2 else w[None], max_iter)
+    return drop_axes(out, many_w, many_u)
+
+
+def drop_axes(cells: np.ndarray, many_points: bool, many_u: bool) -> np.ndarray:
+    """Take away the axes of points and of directions, unless the caller gave them."""
+    return cells[slice(None) if many_points else 0, slice(None) if many_u else 0]
+
+
+def read_directions(u: ArrayLike | None, d: int) -> tuple[Array, bool]:
+    """u as (k, d), and whether the caller gave that axis. For d = 1, plain numbers will do."""
+    if u is None:
+        return np.zeros((1, d)), False
+    given = numbers(u, "u")
+    if d == 1 and given.ndim < 2:
+        return given.reshape(-1, 1), given.size != 1
+    if given.ndim not in (1, 2) or given.shape[-1] != d:
+        raise ValueError(
+            f"u needs one entry for each of the {d} responses, and has shape {given.shape}."
+        )
+    return (given, True) if given.ndim == 2 else (given[None], False)
+
+
+def check_directions(u: Array) -> None:
+    """Refuse a direction outside the open unit ball."""
+    outside = ~(np.linalg.norm(u, axis=1) < 1)
+    if outside.any():
+        bad = u[outside.argmax()]
+        raise ValueError(
+            f"u must be shorter than 1; {bad.tolist()} has length {np.hypot.reduce(bad, initial=0):.6g}."
+        )
+
+
+def quantiles(Y: Array, u: Array, weights: Array, max_iter: int = MAX_ITER) -> Array:
+    """The (m, k, d) quantiles for Y (n, d), u (k, d) and weights (m, n), over threads."""
+    (n, d), m, k = Y.shape, len(weights), len(u)
+    solve = newton.solve if d > 1 else _solve_on_line
+    if m * k == 1:
+        out = np.empty((1, 1, d))
+        fault = solve(Y, u, weights, max_iter, out)
+    else:
+        limits.check_request(m * k * d, m * k * n)
+        out, faults = np.empty((m, k, d)), [0]
+        by_weights = (m >= 4 and k * n <= threads.LARGEST) or d == 1
+
+        def job(part: slice) -> None:
+            if by_weights:
+                faults.append(solve(Y, u, weights[part], max_iter, out[part]))
+                return
+            for i in range(m):
+                row = slice(i, i + 1)
+                faults.append(solve(Y, u[part], weights[row], max_iter, out[row, part]))
+
+        parts = threads.pieces(m, k * n or 1) if by_weights else threads.pieces(k, m * n or 1)
+        threads.spread(job, parts, "Solving")
+        fault = min(filter(None, faults), default=0)
+    if fault:
+        raise _explain(fault, Y, u, weights, out)
+    return out
+
+
+def _solve_on_line(Y: Array, u: Array, weights: Array, _: int, out: Array) -> int:
+    """`newton.solve` for d = 1, by sorting."""
+    if not np.isfinite(Y).all():
+        return newton.BAD_RESPONSE
+    if not (np.abs(u) < 1).all():
+        return newton.BAD_DIRECTION
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        return newton.BAD_WEIGHT
+    levels = (1 + u[:, 0]) / 2 * (1 - 1e-12)
+    if not weights.size:
+        ranks = np.ceil(levels * len(Y)).astype(int) - 1
+        out[0, :, 0] = np.partition(Y[:, 0], ranks)[ranks]
+        return 0
+    order = np.argsort(Y[:, 0])
+    for w, answers in zip(weights, out, strict=True):
+        if not w.any():
+            return newton.NO_WEIGHT
+        mass = np.cumsum(w[order] / w.max())
+        answers[:] = Y[order[np.searchsorted(mass, levels * mass[-1])]]
+    return 0
+
+
+def _explain(fault: int, Y: Array, u: Array, weights: Array, out: Array) -> Exception:
+    """The error for a solver's fault. The solver only notices; this finds the place."""
+    check_directions(u)
+    if fault == newton.BAD_RESPONSE and not np.isfinite(Y).all():
+        rows = np.flatnonzero(~np.isfinite(Y).all(axis=1))[:5].tolist()
+        return ValueError(f"Y has missing or infinite values, in row(s) {rows}.")
+    if fault in (newton.BAD_RESPONSE, newton.BAD_RANGE):
+        return ValueError(
+            f"Y holds {np.abs(Y).max():.3g}, too large to compute with beside its other values. "
+            "Is that a code for a missing value?"
+        )
+    if fault == newton.BAD_WEIGHT:
+        m, i = np.argwhere(~(np.isfinite(weights) & (weights >= 0)))[0]
+        return ValueError(f"weights must be finite and not negative; row {i} has {weights[m, i]}.")
+    if fault == newton.NO_WEIGHT:
+        return ValueError(f"The weights are all zero, in set {weights.any(axis=1).argmin()}.")
+    return not_reached(np.isnan(out).any(axis=2), u, "set of weights")
+
+
+def not_reached(failed: np.ndarray, u: Array, what: str) -> ConvergenceError:
+    """The error that names the cells of `failed` (m, k)."""
+    cells = [f"{what} {m} with u = {u[k].tolist()}" for m, k in np.argwhere(failed)[:5]]
+    return ConvergenceError(f"{failed.sum()} quantile(s) did not converge: {'; '.join(cells)}.")

@@ -1,0 +1,68 @@
+"""Spreading a batch over threads, in pieces small enough that Ctrl-C is heard.
+
+The threads are plain Python threads around code that releases the interpreter lock, which is safe
+from other threads and after a fork. `NUMBA_NUM_THREADS` sets how many there are.
+"""
+
+import functools
+import os
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from numba import config
+
+from dkq.progress import Progress
+
+THREADS: int = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+SMALLEST, LARGEST = 40_000, 4_000_000
+"""The work in one piece, in rows solved: worth a thread, yet over in a moment."""
+
+
+@functools.cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(THREADS, thread_name_prefix="dkq")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+def pieces(count: int, cost: int, largest: int = LARGEST) -> list[slice]:
+    """Cut `count` items of `cost` rows each. The cuts do not depend on the machine.
+
+    >>> pieces(4, 3_000_000)
+    [slice(0, 1, None), slice(1, 2, None), slice(2, 3, None), slice(3, 4, None)]
+    """
+    work = min(max(count * cost // 16, SMALLEST), largest)
+    size = max(work // cost, 1)
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def spread(job: Callable[[slice], None], parts: list[slice], label: str) -> None:
+    """Call `job` on every piece, here and on the other threads."""
+    if len(parts) == 1:
+        return job(parts[0])
+    waiting = deque(parts)
+
+    def work(report: Callable[[int], None]) -> None:
+        try:
+            while part := _next(waiting):
+                job(part)
+                report(len(parts) - len(waiting))
+        finally:
+            waiting.clear()
+
+    others = [_pool().submit(work, lambda _: None) for _ in range(min(THREADS, len(parts)) - 1)]
+    with Progress(len(parts), label) as bar:
+        work(bar.reach)
+    for other in others:
+        if not other.cancel():
+            other.result()
+
+
+def _next(waiting: deque[slice]) -> slice | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
