@@ -8,9 +8,12 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import gammaln
+from scipy.special import gammaln, kl_div, xlogy
 
 from dkq.arrays import Array
+
+TINY = 1e-6
+"""Below this bandwidth, terms of size 1 / b cancel: a slower route avoids them."""
 
 
 def close(x: ArrayLike) -> Array:
@@ -24,9 +27,26 @@ def close(x: ArrayLike) -> Array:
     return np.concatenate([first, rest], axis=-1)
 
 
-def _log_normaliser(powers: Array) -> Array:
-    """Log of the constant of the Dirichlet(powers + 1) density."""
-    return gammaln((powers + 1).sum(axis=-1)) - gammaln(powers + 1).sum(axis=-1)
+def _stirling_rest(p: Array) -> Array:
+    """log Gamma(p + 1) - p log p + p, by its series where the terms would cancel."""
+    large = np.maximum(p, 100)
+    series = np.log(2 * np.pi * large) / 2 + (1 - large**-2.0 / 30) / (12 * large)
+    return np.where(p < 100, gammaln(p + 1) - xlogy(p, p) + p, series)
+
+
+def _log_peak(powers: Array) -> Array:
+    """Log of the Dirichlet(powers + 1) density at its mode."""
+    total = powers.sum(axis=-1)
+    rising = np.log(total[..., None] + np.arange(1, powers.shape[-1])).sum(axis=-1)
+    return rising + _stirling_rest(total) - _stirling_rest(powers).sum(axis=-1)
+
+
+def _divergence(point: Array, rows: Array) -> Array:
+    """Kullback and Leibler's divergence of a point from each row, accurate for close rows too."""
+    gap = rows - point
+    near = np.abs(gap) < point / 2
+    ratio = np.divide(gap, point, out=np.zeros_like(gap), where=near)
+    return np.where(near, point * (ratio - np.log1p(ratio)), kl_div(point, rows)).sum(axis=-1)
 
 
 def log_kernel(X: ArrayLike, at: ArrayLike, b: float) -> Array:
@@ -37,12 +57,16 @@ def log_kernel(X: ArrayLike, at: ArrayLike, b: float) -> Array:
     >>> float(np.exp(log_kernel([[0, 0.5, 0.5]], [0, 0.5, 0.5], 0.5)).round(9)[0])
     6.0
     """
-    rows, powers = np.asarray(X, dtype=float), np.asarray(at, dtype=float) / b
+    rows, points = np.asarray(X, dtype=float), np.asarray(at, dtype=float)
+    powers = points / b
+    peak = _log_peak(powers)[..., None]
+    if b < TINY:
+        return peak - np.apply_along_axis(_divergence, -1, points, rows) / b
     zero = rows == 0
     log_shape = powers @ np.log(np.where(zero, 1, rows)).T
     if zero.any():
         log_shape[(powers > 0) @ zero.T] = -np.inf
-    return log_shape + _log_normaliser(powers)[..., None]
+    return log_shape + (peak - xlogy(powers, points).sum(axis=-1, keepdims=True))
 
 
 def weights(X: ArrayLike, at: ArrayLike, b: float) -> Array:
@@ -89,4 +113,4 @@ def psi(x: ArrayLike, J: Sequence[int] = ()) -> Array:
 def A_b(x: ArrayLike, b: float) -> Array:
     """The exact integral of the squared kernel over the simplex, as in equation (28)."""
     powers = np.asarray(x, dtype=float) / b
-    return np.exp(2 * _log_normaliser(powers) - _log_normaliser(2 * powers))
+    return np.exp(2 * _log_peak(powers) - _log_peak(2 * powers))
