@@ -12,12 +12,11 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import gammaln, xlogy
 
 from dkq.arrays import Array
 from dkq.kernels import close
 from dkq.noise import Noise, gaussian, mixture, skewed, student
-from dkq.population import Law, dirichlet_rule
+from dkq.population import Law, dirichlet_density, dirichlet_rule
 
 __all__ = ["NAMED", "Design", "gaussian", "mixture", "paper", "skewed", "student"]
 
@@ -78,8 +77,7 @@ class Design:
 
     def density(self, x: ArrayLike) -> Array:
         """f(x), the density of the first s parts of X."""
-        a = np.asarray(self.concentration, dtype=float)
-        return np.exp(gammaln(a.sum()) + (xlogy(a - 1, self.point(x)) - gammaln(a)).sum(axis=-1))
+        return dirichlet_density(self.point(x), self.concentration)
 
     def law(self, x: ArrayLike, b: float = 0.0) -> Law:
         """The law of Y given X = x, or with b > 0 its law under the kernel's weights at x.

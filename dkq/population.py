@@ -10,12 +10,19 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import eigh_tridiagonal
+from scipy.special import gammaln, xlogy
 
 from dkq.arrays import Array
 
-STEP = 0.35
+STEP = 0.3
 """Of the trapezoid rule in log t, whose error falls as exp(-pi^2 / STEP)."""
 NEWTON_STEPS = 200
+
+
+def dirichlet_density(x: Array, concentration: ArrayLike) -> Array:
+    """The Dirichlet density at compositions x (..., s + 1), faces included."""
+    a = np.asarray(concentration, dtype=float)
+    return np.exp(gammaln(a.sum()) + (xlogy(a - 1, x) - gammaln(a)).sum(axis=-1))
 
 
 def _beta_rule(p: float, q: float, order: int) -> tuple[Array, Array]:
