@@ -1,5 +1,17 @@
 """Dirichlet-kernel estimation of geometric conditional quantiles."""
 
+from importlib import import_module
+from typing import Any
+
+from dkq.estimate import Contrast, Estimate
+from dkq.model import Model, fit
 from dkq.solver import ConvergenceError, geometric_quantile
 
-__all__ = ["ConvergenceError", "geometric_quantile"]
+__all__ = ["Contrast", "ConvergenceError", "Estimate", "Model", "fit", "geometric_quantile"]
+
+
+def __getattr__(name: str) -> Any:
+    """Load the other public modules on first use, so that `import dkq` stays quick."""
+    if name in ("datasets", "designs", "kernels", "montecarlo", "plotting", "theory"):
+        return import_module(f"dkq.{name}")
+    raise AttributeError(f"module 'dkq' has no attribute {name!r}")

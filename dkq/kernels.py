@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.special import gammaln, kl_div, xlogy
 
 from dkq.arrays import Array
+from dkq.weighting import Kernel
 
 TINY = 1e-6
 """Below this bandwidth, terms of size 1 / b cancel: a slower route avoids them."""
@@ -75,23 +76,9 @@ def weights(X: ArrayLike, at: ArrayLike, b: float) -> Array:
     >>> weights(close([[0.1], [0.2]]), close(0.5), 1e-4).tolist()
     [0.0, 1.0]
     """
-    w = log_kernel(X, at, b)
-    top = w.max(axis=-1, keepdims=True)
-    if np.isneginf(top).any():
-        point = np.atleast_2d(at)[np.isneginf(top).argmax()]
-        raise ValueError(no_weight_message(point))
-    w -= top
-    np.exp(w, out=w)
-    w /= w.sum(axis=-1, keepdims=True)
-    return w
-
-
-def no_weight_message(point: Array) -> str:
-    """Why a point can have no neighbours at all."""
-    return (
-        f"No row has any weight at the composition {np.round(point, 6).tolist()}: "
-        "every row has a zero in a part that is positive there."
-    )
+    points = np.asarray(at, dtype=float)
+    w = Kernel(np.asarray(X, dtype=float)).weights(np.atleast_2d(points), b)
+    return w if points.ndim == 2 else w[0]
 
 
 def density(X: ArrayLike, at: ArrayLike, b: float) -> Array:

@@ -38,8 +38,9 @@ def _sums_in_plane(Y: Array, w: Array, n: int, state: Array) -> None:
         r0, r1 = Y[0, i] - t0, Y[1, i] - t1
         square = r0 * r0 + r1 * r1
         inverse = 1 / math.sqrt(square + TIE)
-        tied += w[i] if square < TIE else 0.0
-        a = 0.0 if square < TIE else w[i] * inverse
+        apart = w[i] * (square >= TIE)
+        tied += w[i] * (square < TIE)
+        a = apart * inverse
         e0, e1 = r0 * inverse, r1 * inverse
         g0 += a * r0
         g1 += a * r1
@@ -78,8 +79,9 @@ def _sums(Y: Array, w: Array, n: int, state: Array, work: Array) -> None:
         for i in range(size):
             square = inverse[i]
             inverse[i] = 1 / math.sqrt(square + TIE)
-            tied += weight[i] if square < TIE else 0.0
-            a[i] = 0.0 if square < TIE else weight[i] * inverse[i]
+            apart = weight[i] * (square >= TIE)
+            tied += weight[i] * (square < TIE)
+            a[i] = apart * inverse[i]
             distance += a[i] * square
             inverse_sum += a[i]
             inverse_square += a[i] * inverse[i]

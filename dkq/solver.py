@@ -79,21 +79,18 @@ def read_directions(u: ArrayLike | None, d: int) -> tuple[Array, bool]:
 
 def check_directions(u: Array) -> None:
     """Refuse a direction outside the open unit ball."""
-    outside = ~(np.linalg.norm(u, axis=1) < 1)
-    if outside.any():
-        bad = u[outside.argmax()]
-        raise ValueError(
-            f"u must be shorter than 1; {bad.tolist()} has length {np.hypot.reduce(bad, initial=0):.6g}."
-        )
+    lengths = np.linalg.norm(u, axis=1)
+    if not (lengths < 1).all():
+        k = (lengths < 1).argmin()
+        raise ValueError(f"u must be shorter than 1; {u[k].tolist()} has length {lengths[k]:.6g}.")
 
 
 def quantiles(Y: Array, u: Array, weights: Array, max_iter: int = MAX_ITER) -> Array:
     """The (m, k, d) quantiles for Y (n, d), u (k, d) and weights (m, n), over threads."""
     (n, d), m, k = Y.shape, len(weights), len(u)
-    solve = newton.solve if d > 1 else _solve_on_line
     if m * k == 1:
         out = np.empty((1, 1, d))
-        fault = solve(Y, u, weights, max_iter, out)
+        fault = fill(Y, u, weights, out, max_iter)
     else:
         limits.check_request(m * k * d, m * k * n)
         out, faults = np.empty((m, k, d)), [0]
@@ -101,11 +98,11 @@ def quantiles(Y: Array, u: Array, weights: Array, max_iter: int = MAX_ITER) -> A
 
         def job(part: slice) -> None:
             if by_weights:
-                faults.append(solve(Y, u, weights[part], max_iter, out[part]))
+                faults.append(fill(Y, u, weights[part], out[part], max_iter))
                 return
             for i in range(m):
                 row = slice(i, i + 1)
-                faults.append(solve(Y, u[part], weights[row], max_iter, out[row, part]))
+                faults.append(fill(Y, u[part], weights[row], out[row, part], max_iter))
 
         parts = threads.pieces(m, k * n or 1) if by_weights else threads.pieces(k, m * n or 1)
         threads.spread(job, parts, "Solving")
@@ -115,8 +112,10 @@ def quantiles(Y: Array, u: Array, weights: Array, max_iter: int = MAX_ITER) -> A
     return out
 
 
-def _solve_on_line(Y: Array, u: Array, weights: Array, _: int, out: Array) -> int:
-    """`newton.solve` for d = 1, by sorting."""
+def fill(Y: Array, u: Array, weights: Array, out: Array, max_iter: int = MAX_ITER) -> int:
+    """Solve on this thread, as `newton.solve` does; for d = 1, by sorting."""
+    if Y.shape[1] > 1:
+        return newton.solve(Y, u, weights, max_iter, out)
     if not np.isfinite(Y).all():
         return newton.BAD_RESPONSE
     if not (np.abs(u) < 1).all():

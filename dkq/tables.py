@@ -63,3 +63,13 @@ def _parse(cells: Any, what: str) -> Array:
             'read the file with decimal=",".'
         )
     return parsed.to_numpy(dtype=float, na_value=np.nan).reshape(cells.shape)
+
+
+def by_name(values: Any, names: list[str]) -> Any:
+    """A dict, a table or one row of a table, as an array in the order of `names`; else as it is."""
+    labels = list(values.keys()) if hasattr(values, "keys") else []
+    if not labels or not set(names) <= set(map(str, labels)):
+        return values
+    label = {str(label): label for label in labels}
+    cells = [numbers(values[label[name]], name) for name in names]
+    return np.stack(np.broadcast_arrays(*cells), axis=-1)

@@ -1,0 +1,151 @@
+"""Reading X, and the points to estimate at, as compositions with all their parts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+
+from dkq.arrays import Array
+from dkq.tables import by_name, numbers
+
+Total = float | Literal["rows"]
+NOISE = 2e-7
+"""A share of the total that is only the rounding of binary numbers, single precision included."""
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How the user writes a composition."""
+
+    names: tuple[Any, ...]
+    named: bool
+    """Whether the names are the user's own."""
+    total: Total
+    complete: bool
+    """Whether the last part is written too."""
+
+    @property
+    def part_names(self) -> list[str]:
+        """A name for each of the s + 1 parts."""
+        return [*map(str, self.names)] + ["remainder"] * (not self.complete)
+
+    def close(self, values: Array, labels: Any, what: str) -> Array:
+        """All s + 1 parts of each row, summing to 1. `labels` name the rows in errors."""
+        sums = values.sum(axis=1)
+        unit = sums[:, None] if self.total == "rows" else self.total
+        _refuse(~np.isfinite(sums), values, labels, f"{what} must be finite")
+        negative = (values < -NOISE * np.abs(unit)).any(axis=1)
+        _refuse(negative, values, labels, f"No part of {what} may be negative")
+        if self.total == "rows":
+            _refuse(sums <= 0, values, labels, f"The rows of {what} need a positive sum")
+        elif self.complete:
+            wrong = np.abs(sums / self.total - 1) > _loose(values)
+            _refuse(wrong, values, labels, f"The rows of {what} must sum to {self.total:g}")
+        else:
+            rule = f"The rows of {what} may sum to at most {self.total:g}"
+            _refuse(_too_large(values, self.total), values, labels, rule)
+            rest = self.total - sums
+            if values.shape[1] > 1:
+                rest[rest < NOISE * self.total] = 0
+            values = np.column_stack([values, rest])
+        parts = np.maximum(values, 0)
+        parts[np.abs(parts) < 4e-16 * parts.max(axis=1, keepdims=True)] = 0  # as in 1 - .7 - .3
+        return parts / parts.sum(axis=1, keepdims=True)
+
+    def spell(self, parts: Array) -> Array:
+        """Closed compositions, written as the user writes them."""
+        return parts[:, : len(self.names)] * (1 if self.total == "rows" else self.total)
+
+    def read(self, at: Any, what: str = "at") -> tuple[Array, Array, bool]:
+        """Points as written (m, columns), as parts (m, s + 1), and whether m was given."""
+        columns = len(self.names)
+        table = self.named and (isinstance(at, Mapping) or hasattr(at, "columns"))
+        if table and (missing := [name for name in self.names if name not in at]):
+            raise ValueError(f"{what} lacks the column(s) {missing}, which X has.")
+        ordered = by_name(at, [*map(str, self.names)])
+        values = numbers(ordered, what)
+        if columns == 1 and values.ndim < 2 and ordered is at:
+            values = values[..., None]
+        if values.ndim not in (1, 2) or values.shape[-1] != columns or not values.size:
+            raise ValueError(
+                f"{what} must be spelled as X was, with the {columns} column(s) "
+                f"{list(self.names)}; it has shape {values.shape}."
+            )
+        rows = np.array(values, ndmin=2)
+        return rows, self.close(rows, range(len(rows)), what), values.ndim == 2
+
+
+def find_spelling(values: Array, labels: Any, names: list[Any] | None, total: Any) -> Spelling:
+    """Decide how X (n, columns) is written, or say why no reading fits."""
+    columns = values.shape[1]
+    own = tuple(names or (["x"] if columns == 1 else (f"x{i + 1}" for i in range(columns))))
+    if isinstance(total, str) and total == "rows":
+        if columns == 1:
+            raise ValueError('total="rows" needs at least two columns in X.')
+        return Spelling(own, bool(names), "rows", True)
+    if total is not None and not (isinstance(total, Real) and 0 < float(total) < np.inf):
+        raise ValueError(f'total must be a positive number or "rows", not {total!r}.')
+    _refuse(~np.isfinite(values).all(axis=1), values, labels, "X must be finite")
+    sums, whole = values.sum(axis=1), float(total or 1)
+    if total is None and columns > 1 and np.mean(np.abs(sums / 100 - 1) <= _loose(values)) > 0.5:
+        return Spelling(own, bool(names), 100.0, True)
+    if columns > 1:
+        off = sums / whole - 1
+        # A few stray rows among closed ones are errors, which `close` names, not a missing part.
+        if np.mean(np.abs(off) <= _rounding(values / whole)) >= 0.8 or (
+            np.abs(off).max() <= _loose(values) and off.max() > NOISE and off.mean() > -0.002
+        ):
+            return Spelling(own, bool(names), whole, True)
+    if total is None and _too_large(values, 1).mean() > 0.1:
+        raise ValueError(_no_reading(sums, columns))
+    return Spelling(own, bool(names), whole, False)
+
+
+def _loose(values: Array) -> float:
+    """How far whole percents can take a row's sum from its total, as a share."""
+    return 0.005 * values.shape[1] + NOISE
+
+
+def _rounding(shares: Array) -> Array:
+    """How far its own printed digits can take each row's sum from 1."""
+    error = np.zeros(len(shares))
+    for column in shares.T:
+        percent, permille = (np.abs(column - column.round(k)) < NOISE for k in (2, 3))
+        error += np.where(percent, 0.005, np.where(permille, 0.0005, 0))
+    return np.maximum(error, 0.0015) + NOISE
+
+
+def _too_large(values: Array, total: float) -> np.ndarray:
+    """Which rows exceed the total by more than rounding. One number alone has no such excuse."""
+    allowed = _rounding(values / total) if values.shape[1] > 1 else NOISE
+    return values.sum(axis=1) / total - 1 > allowed
+
+
+def _no_reading(sums: Array, columns: int) -> str:
+    low, high = sums.min(), sums.max()
+    fits = []
+    if columns > 1 and high - low <= 0.02 * high:
+        fits.append(f"total={float(f'{np.median(sums):.3g}'):g} if these are all the parts")
+    else:
+        total = 100 if high <= 101 else 10 ** np.ceil(np.log10(high))
+        fits.append(f"total={total:.0f} if these are parts of that total with the last left out")
+    if columns > 1:
+        fits.append('total="rows" if they are counts or amounts of all the parts')
+    return (
+        f"The rows of X sum to between {low:.6g} and {high:.6g}, so they are neither shares nor "
+        f"complete percents. Pass {', or '.join(fits)}."
+    )
+
+
+def _refuse(wrong: np.ndarray, values: Array, labels: Any, rule: str) -> None:
+    if wrong.any():
+        rows = np.flatnonzero(wrong)
+        shown = "; ".join(
+            f"row {labels[i]} is ({', '.join(f'{v:g}' for v in values[i])}), "
+            f"with sum {values[i].sum():g}"
+            for i in rows[:3]
+        )
+        more = f"; and so are {len(rows) - 3} more" if len(rows) > 3 else ""
+        raise ValueError(f"{rule}, but {shown}{more}. Correct the values, or see total=.")

@@ -1,0 +1,105 @@
+"""Local fits at a batch of points: constant, as in equation (2), or linear."""
+
+from functools import cached_property
+
+import numpy as np
+
+from dkq import regression, solver, threads
+from dkq.arrays import Array
+from dkq.newton import NEGLIGIBLE
+from dkq.sample import Sample
+
+EXACT = 1e-11
+"""The smoothing at which a local-linear fit ends, in typical distances of Y."""
+LEVERAGE = 4.0
+"""A plane is followed only until its value has the variance of this many single rows."""
+CHUNK = 60_000
+"""Points times rows held at once, so that they stay in the cache."""
+
+
+class Neighbourhood:
+    """The rows that matter around m points, with weights w (m, rows) that sum to 1.
+
+    X (s + 1, rows) holds their parts and Y (d, rows) their `sample.standard` responses.
+    """
+
+    def __init__(self, sample: Sample, at: Array, w: Array, negligible: float = NEGLIGIBLE) -> None:
+        self.sample, self.at = sample, at
+        matters = w > negligible / w.shape[1]
+        self.rows: slice | np.ndarray = slice(None)
+        self.X, self.Y = sample.parts, sample.standard
+        if (somewhere := matters.any(axis=0)).mean() < 0.8:
+            self.rows = np.flatnonzero(somewhere)
+            self.X, self.Y, w, matters = (
+                whole.take(self.rows, axis=1) for whole in (self.X, self.Y, w, matters)
+            )
+        self.w = w * matters
+        self.w /= self.w.sum(axis=1, keepdims=True)
+
+    @cached_property
+    def mean(self) -> Array:
+        """The weighted mean composition (m, s + 1)."""
+        return self.w @ self.X.T
+
+    @cached_property
+    def axes(self) -> Array:
+        """Maps (m, s + 1, s + 1) from parts to local coordinates z, orthonormal under w.
+
+        z starts with the constant 1. Along a direction in which the rows do not spread, z is 0.
+        """
+        spread = self.X - self.mean[:, :, None]
+        spread *= np.sqrt(self.w)[:, None]
+        variance, direction = np.linalg.eigh(spread @ spread.mT)
+        variance, direction = variance[:, ::-1, None], direction.mT[:, ::-1]
+        spreads = variance > 1e-13 * variance[:, :1] + 1e-20
+        slopes = (direction / np.sqrt(np.where(spreads, variance, np.inf)))[:, :-1]
+        slopes -= slopes @ self.mean[:, :, None]  # parts sum to 1, so this centres z
+        return np.concatenate([np.ones_like(slopes[:, :1]), slopes], axis=1)
+
+    @cached_property
+    def z(self) -> Array:
+        """The local coordinates of the rows (m, s + 1, rows)."""
+        return self.axes @ self.X
+
+    @cached_property
+    def offset(self) -> Array:
+        """The local coordinates of the points (m, s + 1)."""
+        return np.vecdot(self.axes, self.at[:, None])
+
+    @cached_property
+    def linear(self) -> Array:
+        """The rows' weights (m, rows) in a least-squares plane's value at the point."""
+        return self.w * (self.offset[:, None] @ self.z)[:, 0]
+
+    def planes(self, u: Array, floor: float = EXACT, degree: int = 1) -> tuple[Array, Array]:
+        """Coefficients (m, k, d, p) of Y on z, and the curvatures (m, k, d, d) of their losses."""
+        z = self.z if degree else np.ones_like(self.w[:, None])
+        (m, p, _), (k, d) = z.shape, u.shape
+        coef, curvature = np.empty((m, k, d, p)), np.empty((m, k, d, d))
+        regression.solve(z, self.Y, self.w, u, floor, coef, curvature)
+        return coef, curvature
+
+    def read(self, coef: Array) -> Array:
+        """The values (m, k, d) of planes at the points, in the units of `sample.Y`.
+
+        Where few rows would have to carry a plane a long way, it is read part of the way.
+        """
+        tilt = self.linear - self.w
+        way = np.sqrt(LEVERAGE / np.maximum(np.vecdot(tilt, tilt), LEVERAGE))
+        rise = np.vecdot(coef[..., 1:], (self.offset[:, 1:] * way[:, None])[:, None, None])
+        return self.sample.origin + self.sample.unit * (coef[..., 0] + rise)
+
+
+def fit_at(sample: Sample, at: Array, w: Array, u: Array, degree: int) -> Array:
+    """The estimates (m, k, d) under weights (m, n), in `sample.Y`'s units; NaN if not reached."""
+    if degree:
+        around = Neighbourhood(sample, at, w)
+        return around.read(around.planes(u)[0])
+    out = np.full((len(w), *u.shape), np.nan)
+    solver.fill(sample.Y, u, w, out)
+    return out
+
+
+def chunks(count: int, rows: int) -> list[slice]:
+    """Cut `count` sets of weights on `rows` rows into pieces that stay in the cache."""
+    return threads.pieces(count, rows, CHUNK)

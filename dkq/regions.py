@@ -1,0 +1,107 @@
+"""From a request for confidence regions to the method that makes them."""
+
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from dkq import inference, limits, threads
+from dkq.arrays import Array
+from dkq.bandwidth import rate
+from dkq.errors import Errors, joint_tail
+from dkq.inference import Groups
+from dkq.local import chunks, fit_at
+from dkq.robust import robust
+from dkq.sample import Sample
+
+METHODS = {
+    "robust": "bias-aware",
+    "plugin": "by equation (19), ignoring bias",
+    "bootstrap": "by the bootstrap, ignoring bias",
+}
+NEAR = 1.5
+"""The rows needed close to a point, at a third of the "rate" bandwidth, however wide b is."""
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """The checked options of `Model.estimate`."""
+
+    sample: Sample
+    degree: int
+    level: float
+    method: str
+    groups: Groups
+    simultaneous: bool
+    seed: int
+
+    @classmethod
+    def of(
+        cls,
+        sample: Sample,
+        degree: int,
+        level: float,
+        method: str,
+        clusters: Any,
+        simultaneous: bool,
+        seed: Any,
+        joint: bool = False,
+    ) -> "Plan":
+        """Check the options; `joint` asks for the covariances between regions."""
+        if not (isinstance(level, Real) and 0 < float(level) < 1):
+            raise ValueError(f"level must lie between 0 and 1, as 0.95 does; it is {level!r}.")
+        if method not in METHODS:
+            raise ValueError(f"method must be one of {list(METHODS)}, not {method!r}.")
+        if method == "plugin" and (degree or clusters is not None):
+            raise ValueError(
+                'method="plugin" is equation (19), which needs degree=0 and independent rows; '
+                '"robust" and "bootstrap" do not.'
+            )
+        groups = Groups.of(sample, clusters, simultaneous or joint)
+        rng = np.random.default_rng(0 if seed is None and method != "bootstrap" else seed)
+        return cls(sample, degree, level, method, groups, simultaneous, int(rng.integers(2**63)))
+
+    def errors(self, at: Array, u: Array, b: float) -> tuple[Errors, Array]:
+        """The estimates and their errors in the user's units, and the effective sample sizes."""
+        sample, groups, resample = self.sample, self.groups, self.method == "bootstrap"
+        (m, n), (k, d) = (len(at), len(sample.X)), u.shape
+        fits, shares = (inference.RESAMPLES,) * 2 if resample else (1, groups.kept)
+        limits.check_request(m * k * d * (d + shares), m * k * n * fits)
+        out, n_eff = Errors.blank(m, k, d, shares), np.empty(m)
+
+        def job(part: slice) -> None:
+            points, some = at[part], out[part]
+            w = sample.kernel.weights(points, b)
+            n_eff[part] = 1 / np.vecdot(w, w)
+            if self.method == "robust":
+                robust(sample, points, w, u, b, groups, some)
+            if self.method != "robust" or not self.degree:
+                some.value[:] = fit_at(sample, points, w, u, self.degree)
+            if self.method != "robust":
+                some.center[:] = some.value
+            if self.method == "plugin":
+                inference.plugin(sample, points, w, u, b, groups, some)
+            if resample and groups.clustered:
+                some.dof[:] = groups.effective(w)[:, None] - 1
+            near = sample.kernel.neighbours(points, min(b, rate(sample) / 3))
+            thin = (near < NEAR) | (n_eff[part] < d + 1 + self.degree * at.shape[1])
+            some.why[thin] = "too few rows lie near the point"
+
+        threads.spread(job, chunks(m, n), "Estimating")
+        if resample:
+            thin = out.why.copy()
+            inference.bootstrap(sample, at, u, b, self.degree, groups, self.seed, out)
+            out.why[:] = np.where(thin == "", out.why, thin)
+        out.why[(out.why == "") & (out.dof < d)] = "too few clusters have weight at the point"
+        return out.scaled(sample.scale), n_eff
+
+    def tail(self, errors: Errors) -> float | None:
+        """The chance that each of the simultaneous regions may miss; None if they are not."""
+        rng = np.random.default_rng(self.seed)
+        return joint_tail(errors, self.level, rng) if self.simultaneous else None
+
+    def __str__(self) -> str:
+        kind = "simultaneous" if self.simultaneous else "pointwise"
+        clusters = f", {self.groups.count} clusters" if self.groups.clustered else ""
+        return f"{100 * self.level:g}% {kind} regions, {METHODS[self.method]}{clusters}"
