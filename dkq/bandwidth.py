@@ -63,7 +63,8 @@ def select(sample: Sample, degree: int) -> Selection:
     """Try bandwidths from the widest down, until the loss is clearly rising."""
     sample = sample.take(_distinct(sample))
     n, u = len(sample.X), _directions(sample.standard)
-    candidates, losses, prices = [], [], []
+    candidates: list[float] = []
+    losses, prices = [], []
     noise, origin = 1.0, None
     with Progress(24, "Choosing the bandwidth") as bar:
         for step in range(24):

@@ -139,7 +139,7 @@ def _no_reading(sums: Array, columns: int) -> str:
     )
 
 
-def _refuse(wrong: np.ndarray, values: Array, labels: Any, rule: str) -> None:
+def _refuse(wrong: Any, values: Array, labels: Any, rule: str) -> None:
     if wrong.any():
         rows = np.flatnonzero(wrong)
         shown = "; ".join(

@@ -10,7 +10,11 @@ from typing import Any
 from numba import njit
 
 # These flags let sums vectorise, and leave the rules for NaN and infinity alone.
-OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz"},
+}
 
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -254,5 +254,5 @@ class Model:
 
 
 def _check_reached(values: Array, request: Request) -> None:
-    if (failed := np.isnan(values).any(axis=2)).any():
-        raise not_reached(failed, request.u, "point")
+    if np.isnan(values).any():
+        raise not_reached(values, request.u, "point")

@@ -101,7 +101,7 @@ def read_sample(X: Any, Y: Any, data: Any, total: Any, standardize: bool) -> Sam
         raise ValueError("X and Y have the same row labels in different orders: sort them alike.")
     limits.check(x.shape[1], limits.PARTS, "columns of X", "Merge parts that act alike.")
     limits.check(y.shape[1], limits.RESPONSES, "columns of Y", "Fit fewer responses together.")
-    used = ~(np.isnan(x).any(axis=1) | np.isnan(y).any(axis=1))
+    used = np.asarray(~(np.isnan(x).any(axis=1) | np.isnan(y).any(axis=1)))
     if not used.any():
         raise ValueError("Every row has a missing value in X or Y.")
     labels = np.flatnonzero(used) if index is None else index[used]

@@ -12,7 +12,8 @@ def numbers(values: Any, what: str) -> Array:
     """A C-ordered, writable float64 array, which may be the caller's own. Missing cells are NaN."""
     if type(values) is not np.ndarray:
         if hasattr(values, "columns") or isinstance(values, Mapping):
-            return np.column_stack([_column(values[name], name) for name in column_names(values)])
+            names = column_names(values) or []
+            return np.column_stack([_column(values[name], name) for name in names])
         if isinstance(values, np.ma.MaskedArray):
             values = np.where(np.ma.getmaskarray(values), np.nan, numbers(values.data, what))
         what = getattr(values, "name", None) or what
