@@ -5,13 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import dkq
 from dkq.audit import ledger
+from dkq.audit.claims import fig3
 from dkq.audit.claims import gemas_chemistry as chemistry
 from dkq.audit.claims import gemas_conclusions as conclusions
 from dkq.audit.claims import gemas_sand as sand
 from dkq.audit.claims import gemas_texture as texture
 from dkq.audit.gemas import bootstrap, checks, curves, recipes, records, tables
-from dkq.audit.gemas.printed import TABLE1, TABLE2, matches
+from dkq.audit.gemas.printed import DIRECTIONS, TABLE1, TABLE2, matches
 
 TOPICS = [name for name in ledger.topic_names() if name.startswith(("gemas", "table", "fig3"))]
 
@@ -132,6 +134,8 @@ CONTROLS = [
     (chemistry.asymmetry_evolves, "described.skew_change.value", lambda change: change + 1),
     (chemistry.gap_widens, "described.value", flipped),
     (chemistry.responsive, "described.value", lambda q: q * np.array([1, 9, 1])[:, None]),
+    (fig3.surfaces, "least_lift", nothing),
+    (fig3.responsive, "range", lambda ranges: ranges * np.array([[1], [9], [1]])),
     (conclusions.sand, "sand.change.value", np.negative),
     (conclusions.silt, "silt.change.value", np.negative),
     (conclusions.nonlinear, "silt.bend.value", nothing),
@@ -156,3 +160,11 @@ def test_every_checkable_sentence_has_a_control():
     verdicts = {id: v for topic in TOPICS for id, v in ledger.recorded()[topic].items()}
     checked = {id for id, v in verdicts.items() if v != "not checkable" and id[:5] != "table"}
     assert checked == {sentence.id for sentence, *_ in CONTROLS}
+
+
+def test_table_1_as_described_is_what_the_library_gives(gemas):
+    model = dkq.fit("sand_norm", recipes.METALS, data=gemas, total=100, bandwidth="rate", degree=0)
+    estimate = model.estimate(100 * TABLE1.at[:, 0], DIRECTIONS, method="plugin")
+    described = recipes.table1_described(gemas)
+    np.testing.assert_allclose(estimate.value, described.value, rtol=1e-6)
+    np.testing.assert_allclose(estimate.se, described.se, rtol=1e-5)

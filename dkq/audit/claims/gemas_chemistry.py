@@ -32,7 +32,7 @@ def rises_then_falls(values: Array) -> bool:
     return bool((steps[:-1] > 0).all() and steps[-1] < 0)
 
 
-@sentence(ID + "ph-falls", "5.2.3", "Median pH falls steadily", table2, printed="6.364 to 5.437")
+@sentence(ID + "ph-falls", "§5.2.3", "Median pH falls steadily", table2, printed="6.364 to 5.437")
 def ph_falls(two: Results) -> Finding:
     cause = (
         "With clay kept, the last step is a rise of "
@@ -45,7 +45,7 @@ def ph_falls(two: Results) -> Finding:
 
 @sentence(
     ID + "toc-peaks",
-    "5.2.3, 5.3",
+    "§5.2.3, 5.3",
     "Median TOC rises, then falls",
     table2,
     printed="1.699 to 2.040 to 1.820",
@@ -57,8 +57,8 @@ def toc_peaks(two: Results) -> Finding:
 
 @sentence(
     ID + "means-miss-it",
-    "5.2.3, 5.3",
-    "Means and marginal quantiles would miss that",
+    "§5.2.3, 5.3",
+    "Means and marginal quantiles miss TOC's peak",
     table2_controls,
 )
 def means_miss_it(controls: Results) -> Finding:
@@ -71,7 +71,7 @@ def means_miss_it(controls: Results) -> Finding:
     )
 
 
-@sentence(ID + "lower", "5.2.3", "The sandiest point has lower pH and TOC", table2)
+@sentence(ID + "lower", "§5.2.3", "The sandiest point has lower pH and TOC", table2)
 def lower(two: Results) -> Finding:
     def lower_than_most(q: Array, _: Array) -> np.bool_:
         return (q[-1, MEDIAN] < np.median(q[:-1, MEDIAN], axis=0)).all()
@@ -81,7 +81,7 @@ def lower(two: Results) -> Finding:
     return pattern(lower_than_most, TABLE2, two, ours, "With clay kept it is true of TOC only.")
 
 
-@sentence(ID + "order", "5.2.3", "u+ is significantly above the median, u- below", table2)
+@sentence(ID + "order", "§5.2.3", "pH and TOC quantiles differ significantly", table2)
 def order(two: Results) -> Finding:
     gaps = two["described"]["order"]
     z = z_scores(gaps).min()
@@ -90,8 +90,8 @@ def order(two: Results) -> Finding:
 
 @sentence(
     ID + "order-is-asymmetry",
-    "5.2.3, 6.1",
-    "That order shows a lack of central symmetry",
+    "§5.2.3, 6.1",
+    "Ordered quantiles show asymmetry",
     table2,
     table2_controls,
 )
@@ -105,14 +105,14 @@ def order_is_asymmetry(two: Results, controls: Results) -> Finding:
     )
 
 
-@sentence(ID + "asymmetry", "5.2.3", "pH and TOC are not centrally symmetric", table2)
+@sentence(ID + "asymmetry", "§5.2.3", "pH and TOC are not centrally symmetric", table2)
 def asymmetry(two: Results) -> Finding:
     skew = two["described"]["skew"]
     z = np.abs(z_scores(skew)).max(axis=1).min()
     return significant(z, skew, f"at every point, by at least {z:.1f} errors")
 
 
-@sentence(ID + "asymmetry-evolves", "5.2.3, 5.3", "The asymmetry changes with texture", table2)
+@sentence(ID + "asymmetry-evolves", "§5.2.3, 5.3", "The asymmetry changes with texture", table2)
 def asymmetry_evolves(two: Results) -> Finding:
     change = two["described"]["skew_change"]
     z = np.abs(z_scores(change)).max()
@@ -120,13 +120,13 @@ def asymmetry_evolves(two: Results) -> Finding:
     return significant(z, change, f"by {z:.1f} errors from the first point to the last", cause)
 
 
-@sentence(ID + "gap-widens", "5.2.3", "The gap in pH widens", table2, printed="1.581 to 1.934")
+@sentence(ID + "gap-widens", "§5.2.3", "The gap in pH widens", table2, printed="1.581 to 1.934")
 def gap_widens(two: Results) -> Finding:
     ours = listed(two["described"]["spread"]["value"][:, PH])
     return pattern(lambda q, _: contrasts(q)["widening"][PH] > 0, TABLE2, two, ours)
 
 
-@sentence(ID + "responsive", "5.3", "u+ responds more to texture than u-", table2)
+@sentence(ID + "responsive", "§5.3", "u+ responds more to texture than u-", table2)
 def responsive(two: Results) -> Finding:
     reach = two["described"]["reach"]["value"]
     ours = "its range less that of u-: pH {:+.2f}, TOC {:+.2f}".format(*reach)

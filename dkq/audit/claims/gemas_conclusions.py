@@ -18,12 +18,12 @@ def trend(curve: Results, sign: int, cause: str) -> Finding:
     return significant((sign * z_scores(change)).min(), change, ours, cause)
 
 
-@sentence(ID + "sand", "6.1, 6.4", "Zn and Cu fall with sand", metal_curves)
+@sentence(ID + "sand", "§6.1, 6.4", "Zn and Cu fall with sand", metal_curves)
 def sand(curves: Results) -> Finding:
     return trend(curves["sand"], -1, "The curves are level in the least sandy soils.")
 
 
-@sentence(ID + "silt", "6.1, 6.4", "Zn and Cu rise with silt", metal_curves)
+@sentence(ID + "silt", "§6.1, 6.4", "Zn and Cu rise with silt", metal_curves)
 def silt(curves: Results) -> Finding:
     cause = (
         "Shown nowhere in the paper. It is hardly a second finding: "
@@ -32,7 +32,7 @@ def silt(curves: Results) -> Finding:
     return trend(curves["silt"], 1, cause)
 
 
-@sentence(ID + "nonlinear", "6.1, 6.4", "Those curves are not straight", metal_curves)
+@sentence(ID + "nonlinear", "§6.1, 6.4", "The curves of Zn and Cu are not straight", metal_curves)
 def nonlinear(curves: Results) -> Finding:
     bends = [curves[part]["bend"] for part in ("sand", "silt")]
     z = min(np.abs(z_scores(bend)[MEDIAN]).min() for bend in bends)
@@ -40,7 +40,7 @@ def nonlinear(curves: Results) -> Finding:
     return significant(z, bends[0], f"each median bends by at least {z:.1f} errors", cause)
 
 
-@sentence(ID + "dispersion", "6.1", "Their dispersion depends on texture", metal_curves)
+@sentence(ID + "dispersion", "§6.1", "The metals' dispersion depends on texture", metal_curves)
 def dispersion(curves: Results) -> Finding:
     widening = curves["sand"]["widening"]
     ours = "with sand the gaps change by {:+.0f} and {:+.0f} mg/kg".format(*widening["value"])

@@ -24,7 +24,13 @@ QUOTED_GAPS = ("44.211", "45.126", "1.581", "1.934")
 ID = "text.gemas.sand."
 
 
-@sentence(ID + "scale", "5.1", "x is the proportion of sand", table1, printed="0.333, 0.464, 0.606")
+@sentence(
+    ID + "scale",
+    "§5.1",
+    "Table 1's x is the proportion of sand",
+    table1,
+    printed="0.333, 0.464, 0.606",
+)
 def scale(one: Results) -> Finding:
     points = np.array(TABLE1.points)
     as_proportions = matches(one["sand"][1:4] / 100, points).all()
@@ -36,7 +42,7 @@ def scale(one: Results) -> Finding:
     )
 
 
-@sentence(ID + "bandwidth", "5.1, 5.2", "The bandwidths are n^(-2/5) and n^(-1/3)", table1, table2)
+@sentence(ID + "bandwidth", "§5.1, 5.2", "The bandwidths are n^(-2/5) and n^(-1/3)", table1, table2)
 def bandwidth(*both: Results) -> Finding:
     gaps = [
         (
@@ -54,7 +60,7 @@ def bandwidth(*both: Results) -> Finding:
 
 @sentence(
     ID + "errors",
-    "5.1.1",
+    "§5.1.1",
     "Table 1's errors are those of Theorem 5",
     table1,
     erratum=(r"\text{in effect } \sqrt{\hat\Sigma_{jj}/n}", r"\sqrt{\hat\Sigma_{jj}/(n b^{1/2})}"),
@@ -70,21 +76,25 @@ def errors(one: Results) -> Finding:
     )
 
 
-@sentence(ID + "median-falls", "5.1.2", "Both medians fall with sand", table1)
+@sentence(ID + "median-falls", "§5.1.2", "Median Zn and Cu fall with sand", table1)
 def median_falls(one: Results) -> Finding:
     Zn, Cu = one["described"]["value"][:, MEDIAN].T
     ours = f"Zn {listed(Zn, 1)}; Cu {listed(Cu, 1)}"
     return pattern(lambda q, _: (contrasts(q)["step"] < 0).all(), TABLE1, one, ours)
 
 
-@sentence(ID + "order", "5.1.2", "The u+ and u- quantiles lie either side of the median", table1)
+@sentence(ID + "order", "§5.1.2", "For Zn and Cu, u+ is above the median, u- below", table1)
 def order(one: Results) -> Finding:
     ours = f"by at least {one['described']['order']['value'].min():.0f} mg/kg"
     return pattern(lambda q, _: (contrasts(q)["order"] > 0).all(), TABLE1, one, ours)
 
 
 @sentence(
-    ID + "gap-widens", "5.1.2", "Their gap widens with sand", table1, printed="44.211 to 45.126"
+    ID + "gap-widens",
+    "§5.1.2",
+    "The gap from u- to u+ widens with sand",
+    table1,
+    printed="44.211 to 45.126",
 )
 def gap_widens(one: Results) -> Finding:
     def widens_for_a_metal(q: Array, _: Array) -> np.bool_:
@@ -101,7 +111,7 @@ def gap_widens(one: Results) -> Finding:
 
 @sentence(
     ID + "quoted-gaps",
-    "5.1.2, 5.2.3",
+    "§5.1.2, 5.2.3",
     "The gaps quoted from the two tables",
     table1,
     table2,
@@ -116,7 +126,7 @@ def quoted_gaps(*both: Results) -> Finding:
     )
 
 
-@sentence(ID + "errors-larger", "5.1.2", "Directional errors exceed the median's", table1)
+@sentence(ID + "errors-larger", "§5.1.2", "Directional errors exceed the median's", table1)
 def errors_larger(one: Results) -> Finding:
     def larger(se: Array) -> np.ndarray:
         return se[:, [UPPER, LOWER]] > se[:, [MEDIAN]]
@@ -127,7 +137,7 @@ def errors_larger(one: Results) -> Finding:
     return pattern(lambda _, se: larger(se).all(), TABLE1, one, ours, cause)
 
 
-@sentence(ID + "errors-small", "5.1.2", "Errors are a tenth of the gaps or less", table1)
+@sentence(ID + "errors-small", "§5.1.2", "Errors are a tenth of the gaps or less", table1)
 def errors_small(one: Results) -> Finding:
     def least(q: Array, se: Array) -> float:
         return (contrasts(q)["spread"] / se.max(axis=1)).min()
@@ -138,7 +148,7 @@ def errors_small(one: Results) -> Finding:
     return pattern(lambda q, se: least(q, se) >= 10, TABLE1, one, ours)
 
 
-@sentence(ID + "asymmetry", "5.1.2, 6.1", "Zn and Cu are significantly asymmetric", table1)
+@sentence(ID + "asymmetry", "§5.1.2, 6.1", "Zn and Cu are significantly asymmetric", table1)
 def asymmetry(one: Results) -> Finding:
     skew = one["described"]["skew"]
     z = np.abs(z_scores(skew)).min()
@@ -148,7 +158,7 @@ def asymmetry(one: Results) -> Finding:
 
 @sentence(
     ID + "copper-errors",
-    "5.1.2",
+    "§5.1.2",
     "Cu's error rises with sand for u+, falls for u-",
     table1,
     printed="0.445 to 0.523; 0.178 to 0.115",
@@ -163,7 +173,7 @@ def copper_errors(one: Results) -> Finding:
     return pattern(diverge, TABLE1, one, ours)
 
 
-@sentence(ID + "boundary", "5.1.2", "That is Theorem 3's boundary inflation", table1)
+@sentence(ID + "boundary", "§5.1.2", "Cu's errors show Theorem 3's inflation", table1)
 def boundary(one: Results) -> Finding:
     """The kernel's whole part in the variance is A_b, which is the same for every direction."""
     described = one["described"]

@@ -18,7 +18,7 @@ def kappa(two: Results) -> Array:
     return two["described"]["at"].min(axis=1) / two["b"]
 
 
-@sentence(ID + "two-parts", "5.2", "Table 2 is a fit on the two-dimensional simplex", table2)
+@sentence(ID + "two-parts", "§5.2", "Table 2 is a fit on the two-dimensional simplex", table2)
 def two_parts(two: Results) -> Finding:
     described, recovered = (two["recipes"][way]["matched"] for way in ("as described", "recovered"))
     size = TABLE2.value.size
@@ -33,7 +33,7 @@ def two_parts(two: Results) -> Finding:
 
 @sentence(
     ID + "errors",
-    "5.2.3, 5.3",
+    "§5.2.3, 5.3",
     "Table 2's errors are those of Theorem 5",
     table2,
     erratum=(
@@ -55,7 +55,7 @@ def errors(two: Results) -> Finding:
     )
 
 
-@sentence(ID + "interior", "5.2.1", "The four points span the interior", table2)
+@sentence(ID + "interior", "§5.2.1", "Table 2's points span the interior", table2)
 def interior(two: Results) -> Finding:
     return Finding(
         ours=f"their clay is {listed(kappa(two))} bandwidths",
@@ -65,7 +65,7 @@ def interior(two: Results) -> Finding:
     )
 
 
-@sentence(ID + "approach", "5.2.3, 5.3", "The sandiest point is nearest the boundary", table2)
+@sentence(ID + "approach", "§5.2.3, 5.3", "The sandiest point is nearest the boundary", table2)
 def approach(two: Results) -> Finding:
     least = 100 * two["described"]["at"].min(axis=1)
     return Finding(
@@ -78,7 +78,7 @@ def approach(two: Results) -> Finding:
 
 @sentence(
     ID + "spread-is-variance",
-    "5.2.3, 5.3",
+    "§5.2.3, 5.3",
     "The gap between quantiles shows Theorem 3's variance",
     table2,
     table2_controls,
@@ -97,7 +97,7 @@ def spread_is_variance(two: Results, controls: Results) -> Finding:
     )
 
 
-@sentence(ID + "upper-errors", "5.2.3", "Errors are largest for u+", table2)
+@sentence(ID + "upper-errors", "§5.2.3", "Table 2's errors are largest for u+", table2)
 def upper_errors(two: Results) -> Finding:
     def largest(se: Array) -> Array:
         return se.argmax(axis=1) == UPPER
@@ -108,7 +108,7 @@ def upper_errors(two: Results) -> Finding:
     return pattern(lambda _, se: largest(se).all(), TABLE2, two, ours, cause)
 
 
-@sentence(ID + "toc-variable", "5.2.3", "TOC is the more variable response", table2)
+@sentence(ID + "toc-variable", "§5.2.3", "TOC is the more variable response", table2)
 def toc_variable(two: Results) -> Finding:
     return Finding(
         ours="standard deviations: pH {:.1f}, TOC {:.1f}".format(*two["sd"]),
@@ -118,7 +118,7 @@ def toc_variable(two: Results) -> Finding:
     )
 
 
-@sentence(ID + "plug-in", "5.2.3", "The plug-in covariance is valid at these points", table2)
+@sentence(ID + "plug-in", "§5.2.3", "The plug-in covariance is valid at Table 2's points", table2)
 def plug_in(two: Results) -> Finding:
     ratios = [Measured(*ratio) for ratio in two["described"]["rows_to_se_by_point"]]
     return Finding(
@@ -131,7 +131,7 @@ def plug_in(two: Results) -> Finding:
 
 
 @sentence(
-    ID + "leak", "5.2.3, 5.3", "A symmetric kernel at (0.80, 0.12) spills off the simplex", table2
+    ID + "leak", "§5.2.3, 5.3", "A symmetric kernel at (0.80, 0.12) spills off the simplex", table2
 )
 def leak(two: Results) -> Finding:
     """A Gaussian kernel with the Dirichlet kernel's covariance, across its nearest face alone."""
@@ -145,7 +145,7 @@ def leak(two: Results) -> Finding:
     )
 
 
-@sentence(ID + "stable", "5.2.3, 5.3, 6.2", "Estimates near the boundary are stable", table2)
+@sentence(ID + "stable", "§5.2.3, 5.3, 6.2", "Estimates near the boundary are stable", table2)
 def stable(two: Results) -> Finding:
     return Finding(
         ours="no criterion is given, and no other kernel is run",
