@@ -11,6 +11,7 @@ from numba import njit
 
 # These flags let sums vectorise, and leave the rules for NaN and infinity alone.
 OPTIONS: dict[str, Any] = {
+    "no_cfunc_wrapper": True,
     "nogil": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
@@ -20,11 +21,11 @@ OPTIONS: dict[str, Any] = {
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that Python calls, and keep the code if any folder is writable."""
     try:
-        return njit(cache=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+        return njit(cache=True, **OPTIONS)(function)
     except RuntimeError:
-        return njit(no_cfunc_wrapper=True, **OPTIONS)(function)
+        return njit(**OPTIONS)(function)
 
 
 def inner(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that only compiled code calls and that allocates nothing."""
-    return njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **OPTIONS)(function)
+    return njit(**OPTIONS | {"no_cpython_wrapper": True, "_nrt": False})(function)
