@@ -18,6 +18,9 @@ OPTIONS: dict[str, Any] = {
 }
 
 
+INNER: dict[str, Any] = OPTIONS | {"no_cpython_wrapper": True, "_nrt": False}
+
+
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that Python calls, and keep the code if any folder is writable."""
     try:
@@ -28,4 +31,4 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def inner(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that only compiled code calls and that allocates nothing."""
-    return njit(**OPTIONS | {"no_cpython_wrapper": True, "_nrt": False})(function)
+    return njit(**INNER)(function)
