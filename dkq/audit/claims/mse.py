@@ -154,7 +154,7 @@ def claims() -> list[Claim]:
             location="Corollary 1, (12)",
             statement="The bandwidth that minimises the MSE",
             printed=f"{theirs[-1]:.3e} at n = {LARGE[-1]:.0e}",
-            ours=f"{optimum('s = 1', LARGE[-1])[0]:.3e} by search; corrected formula {best[-1]:.3e}",
+            ours=f"{optimum('s = 1', LARGE[-1])[0]:.3e} by search; corrected {best[-1]:.3e}",
             tolerance=tolerance(1),
             verdict=judge(*(bandwidth_error(b).has_order(1) for b in (theirs, best))),
             cause="The ratio is upside down, and is one of matrices: as printed, more bias "
