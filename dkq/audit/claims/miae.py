@@ -86,9 +86,9 @@ def claims() -> list[Claim]:
             cause="It is the formula for the score: D1^-1 and f are missing, so it does not even "
             "carry the unit of Y. Z must be a vector.",
             erratum=(
-                r"\int E\,\big|b\zeta_s - \sqrt{\psi D_x/(n b^{s/2})}\,Z\big|\,dx",
-                r"\int E\,\Big\|D_1^{-1}\Big(\frac{b\zeta_s}{f}"
-                r" + \sqrt{\frac{\psi D_x}{n b^{s/2} f}}\,Z_d\Big)\Big\|\,dx",
+                r"\int E\,\left\lvert b\zeta_s - \sqrt{\psi D_x/(n b^{s/2})}\,Z\right\rvert\,dx",
+                r"\int E\,\left\lVert D_1^{-1}\Big(\frac{b\zeta_s}{f}"
+                r" + \sqrt{\frac{\psi D_x}{n b^{s/2} f}}\,Z_d\Big)\right\rVert\,dx",
             ),
         ),
         claim(
@@ -103,9 +103,9 @@ def claims() -> list[Claim]:
             ),
             cause="The same factors are missing, and (2/pi)^(1/2) is for one response only.",
             erratum=(
-                r"\int \sqrt{\frac{2\,\psi D_x}{\pi\, n b^{s/2}}} + b\,|\zeta_s|\,dx",
+                r"\int \sqrt{\frac{2\,\psi D_x}{\pi\, n b^{s/2}}} + b\,\lvert\zeta_s\rvert\,dx",
                 r"\int \sqrt{\frac{\psi\,\mathrm{tr}(D_1^{-1}D_xD_1^{-1})}{n b^{s/2} f}}"
-                r" + \frac{b\,\|D_1^{-1}\zeta_s\|}{f}\,dx",
+                r" + \frac{b\,\lVert D_1^{-1}\zeta_s\rVert}{f}\,dx",
             ),
         ),
     ]

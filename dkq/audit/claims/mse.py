@@ -146,7 +146,7 @@ def claims() -> list[Claim]:
                 r"\frac{\psi D_1^{-1}D_xD_1^{-1}}{n b^{s/2} f}"
                 r" + D_1^{-1}\Big[\frac{b\zeta_s}{f}\Big]^2 D_1^{-1}",
                 r"\frac{\psi\,\mathrm{tr}(D_1^{-1}D_xD_1^{-1})}{n b^{s/2} f}"
-                r" + \frac{b^2\|D_1^{-1}\zeta_s\|^2}{f^2}",
+                r" + \frac{b^2\lVert D_1^{-1}\zeta_s\rVert^2}{f^2}",
             ),
         ),
         claim(
@@ -163,7 +163,7 @@ def claims() -> list[Claim]:
                 r"\Big(\frac{4\,D_1^{-1}\zeta_s\zeta_s^\top D_1^{-1}}"
                 r"{s\,n\,\psi f\,D_1^{-1}D_xD_1^{-1}}\Big)^{2/(s+4)}",
                 r"\Big(\frac{s\,\psi f\,\mathrm{tr}(D_1^{-1}D_xD_1^{-1})}"
-                r"{4\,n\,\|D_1^{-1}\zeta_s\|^2}\Big)^{2/(s+4)}",
+                r"{4\,n\,\lVert D_1^{-1}\zeta_s\rVert^2}\Big)^{2/(s+4)}",
             ),
         ),
         _rate_claim(
