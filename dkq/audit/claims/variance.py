@@ -176,6 +176,6 @@ def claims() -> list[Claim]:
             tolerance=inside.tolerance(EXPONENT_SLACK),
             verdict=judge(inside.above(EXPONENT_SLACK - 1), inside.agrees(-1, EXPONENT_SLACK)),
             cause="Misprint: o for O, here and for the faces.",
-            erratum=(r"o(n^{-1}b^{-(s+\lvert J\rvert)/2})", r"O(n^{-1}b^{-(s+\lvert J\rvert)/2})"),
+            erratum=(r"o(n^{-1}b^{-(s+\left|J\right|)/2})", r"O(n^{-1}b^{-(s+\left|J\right|)/2})"),
         ),
     ]

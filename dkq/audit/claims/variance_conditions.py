@@ -105,6 +105,6 @@ def claims() -> list[Claim]:
             verdict=judge(near(last, 1) or last.above(first.value), near(fed(), 1)),
             cause="A missing condition, which A.4 implies only for s <= 2. The proof of Lemma 4 "
             "assumes it.",
-            erratum=(r"n b^{s/2} \to \infty", r"n b^{(s+\lvert J\rvert)/2} \to \infty"),
+            erratum=(r"n b^{s/2} \to \infty", r"n b^{(s+\left|J\right|)/2} \to \infty"),
         ),
     ]
