@@ -10,7 +10,6 @@ number-sections: true
 filters: [style/manuscript.lua]
 
 execute:
-  warning: false
   daemon: false
 
 format:
@@ -21,7 +20,7 @@ format:
     toc-location: left
     lightbox: auto
     toc-depth: 3
-    format-links: [{text: PDF, href: index.pdf, icon: file-pdf}]
+    format-links: [{format: typst, text: PDF, icon: file-pdf}]
     code-overflow: scroll
     fig-format: retina
     keep-md: true

@@ -2,29 +2,34 @@ name: dkq
 channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.12
-  - quarto=1.9.38
-  - katex
+  # the package
+  - joblib=1.6
+  - matplotlib-base=3.11
   - numba=0.68
   - numpy=2.4
-  - scipy=1.17
   - pandas=3.0
-  - matplotlib=3.11
-  - joblib
-  - tqdm
-  - pooch
-  - threadpoolctl
-  - sympy
-  - statsmodels
-  - scikit-learn
-  - distributed
-  - ipykernel
-  - nbclient
-  - nbformat
-  - pyyaml
+  - pooch=1.9
+  - scipy=1.17
+  - threadpoolctl=3.7
+  - tqdm=4.70
+  # its extras
+  - distributed=2026.8
+  - scikit-learn=1.9
+  - statsmodels=0.15
+  # the manuscript
+  - ipykernel=7.4
+  - katex=0.16.9
+  - nbclient=0.11
+  - nbformat=5.11
+  - pyyaml=6.0
+  - quarto=1.9.38
+  - sympy=1.14
+  # tests and packaging
+  - hatchling=1.32
+  - mypy=1.20
   - nbval=0.11
+  - pip=26.2
+  - pypdf=6.14
   - pytest=9.1
-  - ruff
-  - mypy
-  - pip
-  - python-build
-  - hatchling
+  - python-build=1.6
+  - ruff=0.16

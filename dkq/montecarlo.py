@@ -1,9 +1,10 @@
 """The Monte Carlo runner."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
 from numpy.typing import ArrayLike
 
@@ -12,6 +13,7 @@ from dkq.progress import progress
 
 Trial = Callable[[np.random.Generator], ArrayLike]
 BATCHES = 16
+"""The fewest tasks that a study is cut into; a cluster gets two for each of its threads."""
 
 
 def _batch(trial: Trial, seed: int | Sequence[int], runs: range) -> list[ArrayLike]:
@@ -26,7 +28,8 @@ def simulate(
     """Call `trial(rng)` `runs` times and stack the results along a new first axis.
 
     Replication i draws from its own stream, fixed by `seed` and i, so the result does not depend
-    on the workers. It uses every core, unless `joblib.parallel_config` says otherwise.
+    on the workers. It uses every core, unless `joblib.parallel_config` says otherwise; with
+    `backend="dask"` there, it uses the cluster of the current Dask client.
 
     >>> from joblib import parallel_config
     >>> with parallel_config(n_jobs=1):
@@ -35,8 +38,11 @@ def simulate(
     """
     if runs < 1:
         raise ValueError(f"runs must be at least 1, not {runs}.")
-    size = -(-runs // BATCHES)
+    jobs = get_active_backend()[1] or -1
+    size = -(-runs // max(BATCHES, 2 * effective_n_jobs(jobs)))
     batches = [range(start, min(start + size, runs)) for start in range(0, runs, size)]
-    workers = Parallel(n_jobs=get_active_backend()[1] or -1, return_as="generator")
-    results = workers(delayed(_batch)(trial, seed, batch) for batch in batches)
+    workers = Parallel(n_jobs=jobs, return_as="generator")
+    # Bound, not passed: Dask would send a large argument to one worker, and lose it with that one.
+    task = delayed(partial(_batch, trial, seed))
+    results = workers(task(batch) for batch in batches)
     return np.array([r for done in progress(results, len(batches), label) for r in done], float)

@@ -38,3 +38,13 @@ function Span(span)
     return pandoc.RawInline("typst", call)
   end
 end
+
+-- A cell's warnings go to the log, where they are seen, and not on the page.
+function Div(div)
+  if div.classes:includes("cell-output-stderr") then
+    if not pdf then
+      div:walk({ CodeBlock = function(block) quarto.log.warning(block.text) end })
+    end
+    return {}
+  end
+end

@@ -5,16 +5,19 @@ are whole. The cells run once, for the HTML; the PDF is set from the Markdown th
 """
 
 import argparse
+import fcntl
 import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+from tools import ROOT
+
 KATEX = Path(sys.prefix, "lib/node_modules/katex/dist")
 
 # Quarto only warns of these, and exits with 0.
@@ -26,6 +29,7 @@ JUPYTER_SCRIPTS = re.compile(
     r'<script src="https://[^"]*/(requirejs|jquery)@[^>]*></script>'
     r"|<script[^>]*>define\('jquery'.*?</script>"
 )
+MODULE = re.compile(r'(<script src="([^"]+)" type="module">)')
 
 
 class RenderError(Exception):
@@ -49,17 +53,13 @@ def copy_sources(root: Path, stage: Path, only: Sequence[str]) -> None:
         shutil.copy(root / name, stage)
     for name in ("chapters", "style"):
         shutil.copytree(root / name, stage / name)
-    shutil.copytree(KATEX / "fonts", stage / "katex/fonts", ignore=lambda _, f: not_woff2(f))
-    for name in ("katex.min.js", "katex.min.css"):
-        shutil.copy(KATEX / name, stage / "katex")
+    (stage / "katex/fonts").mkdir(parents=True)
+    for file in (*KATEX.glob("katex.min.*"), *KATEX.glob("fonts/*.woff2")):
+        shutil.copy(file, stage / "katex" / file.relative_to(KATEX))
     if only:
         files = [find_chapter(root, name).name for name in only]
         includes = "".join(f"{{{{< include chapters/{file} >}}}}\n\n" for file in files)
         (stage / "index.qmd").write_text(f"---\ntitle: Draft\n---\n\n{includes}")
-
-
-def not_woff2(files: list[str]) -> list[str]:
-    return [file for file in files if not file.endswith(".woff2")]
 
 
 def quarto(stage: Path, *arguments: str, faults: Sequence[str]) -> None:
@@ -77,17 +77,44 @@ def quarto(stage: Path, *arguments: str, faults: Sequence[str]) -> None:
         raise RenderError("\n".join(found) or "Quarto failed: see its log above.")
 
 
+def make_local(page: Path) -> None:
+    """Make a page work when it is opened from the disk, with no network."""
+    html = JUPYTER_SCRIPTS.sub("", page.read_text())
+    # A browser loads no module from a file, so each is bundled into a plain script.
+    for tag, source in MODULE.findall(html):
+        bundle = subprocess.check_output(
+            ["esbuild", "--bundle", "--log-level=error", source], cwd=page.parent
+        )
+        plain = Path(source).with_suffix(".bundle.js")
+        (page.parent / plain).write_bytes(bundle)
+        html = html.replace(tag, f'<script src="{plain}" defer>')
+    page.write_text(html)
+
+
+@contextmanager
+def staging(root: Path) -> Iterator[Path]:
+    """A new folder for this render. Renders take turns, and clear what a killed one left."""
+    cache = root / ".cache"
+    cache.mkdir(exist_ok=True)
+    with (cache / "render.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for stale in cache.glob("render-*"):
+            shutil.rmtree(stale, ignore_errors=True)
+        with tempfile.TemporaryDirectory(prefix="render-", dir=cache) as folder:
+            yield Path(folder)
+
+
 def render(root: Path, only: Sequence[str] = ()) -> Path:
     """Render the manuscript under `root`, and return the folder of the result."""
     output = root / "_manuscript"
     faults = FAULTS if only else (*FAULTS, BROKEN_REFERENCE)
-    shutil.rmtree(output, ignore_errors=True)
-    with tempfile.TemporaryDirectory(prefix="render-", dir=scratch(root)) as folder:
-        stage, result = Path(folder), Path(folder, "_manuscript")
+    with staging(root) as stage:
+        result = stage / "_manuscript"
         copy_sources(root, stage, only)
+        if output.exists():
+            output.replace(stage / "_previous")
         quarto(stage, "--to", "html", "--execute-dir", str(root), faults=faults)
-        page = result / "index.html"
-        page.write_text(JUPYTER_SCRIPTS.sub("", page.read_text()))
+        make_local(result / "index.html")
 
         (stage / "index.html.md").replace(stage / "index.qmd")
         shutil.copytree(result, stage, dirs_exist_ok=True)
@@ -95,11 +122,6 @@ def render(root: Path, only: Sequence[str] = ()) -> Path:
         (stage / "pdf/index.pdf").replace(result / "index.pdf")
         result.replace(output)
     return output
-
-
-def scratch(root: Path) -> Path:
-    (root / ".cache").mkdir(exist_ok=True)
-    return root / ".cache"
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ import functools
 import hashlib
 import os
 import pickle
+import shutil
 import sys
 import tempfile
 import zlib
@@ -16,6 +17,8 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
+import joblib
+
 from dkq import montecarlo
 from dkq.arrays import Array
 
@@ -23,7 +26,11 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 PACKAGE = Path(__file__).parents[1]
-LIBRARIES = ("numpy", "scipy", "numba", "pandas", "statsmodels", "scikit-learn")
+LIBRARIES = ("numpy", "scipy", "numba", "pandas", "matplotlib", "statsmodels", "scikit-learn")
+
+Stream = tuple[str, int]
+"""An experiment's name and its replications, which are 0 if it only asked for a seed."""
+_drawn: list[Stream] = []
 
 
 def master_seed() -> int:
@@ -38,12 +45,19 @@ def replications(base: int) -> int:
 
 def seed(name: str) -> list[int]:
     """The seed of the experiment called `name`: nobody picks one."""
+    _drawn.append((name, 0))
     return [master_seed(), zlib.crc32(name.encode())]
 
 
 def repeat(name: str, trial: montecarlo.Trial, base: int) -> Array:
     """Run `trial(rng)` for the experiment called `name`, with its seed and replications."""
+    _drawn.append((name, replications(base)))
     return montecarlo.simulate(trial, replications(base), seed=seed(name), label=name)
+
+
+def streams() -> dict[str, int]:
+    """The replications of each random experiment that this process ran or recalled."""
+    return dict(sorted(_drawn))
 
 
 def versions() -> dict[str, str]:
@@ -59,10 +73,12 @@ def versions() -> dict[str, str]:
 
 @functools.cache
 def fingerprint() -> str:
-    """A hash of the package's source and of the libraries' versions."""
+    """A hash of the libraries' versions and the package's files, less the verdicts on record."""
     digest = hashlib.sha256(repr(versions()).encode())
-    for file in sorted(PACKAGE.rglob("*.py")):
-        digest.update(file.relative_to(PACKAGE).as_posix().encode() + file.read_bytes())
+    for file in sorted(PACKAGE.rglob("*")):
+        name = file.relative_to(PACKAGE)
+        if file.is_file() and not {"__pycache__", "recorded"} & set(name.parts):
+            digest.update(name.as_posix().encode() + file.read_bytes())
     return digest.hexdigest()
 
 
@@ -75,28 +91,45 @@ def write_whole(path: Path, content: bytes) -> None:
     os.replace(file.name, path)
 
 
+def _folder() -> Path | None:
+    """Where results of this source are kept. Making it removes those of any other source."""
+    if not (cache := os.environ.get("DKQ_CACHE")):
+        return None
+    folder = Path(cache, f"dkq-{fingerprint()[:16]}")
+    if not folder.exists():
+        for stale in folder.parent.glob("dkq-" + "[0-9a-f]" * 16):
+            if stale != folder:
+                shutil.rmtree(stale, ignore_errors=True)
+    return folder
+
+
 def cached(experiment: Callable[P, R]) -> Callable[P, R]:
     """Keep results under a key of the source, versions, seed, size and arguments.
 
-    Data must come in as an argument, or be pinned by a checksum in the source. Arguments are
-    compared by `repr`, so they are numbers, strings and tuples of them.
+    Data must come in as an argument, or be pinned by a checksum in the source. An experiment
+    defined outside the package is kept in memory only, since its source is not in the key.
     """
-    memory: dict[str, R] = {}
+    memory: dict[str, tuple[R, set[Stream]]] = {}
+    ours = experiment.__module__.startswith("dkq.")
+
+    def run(*args: P.args, **kwargs: P.kwargs) -> tuple[R, set[Stream]]:
+        start = len(_drawn)
+        return experiment(*args, **kwargs), set(_drawn[start:])
 
     @functools.wraps(experiment)
     def recall(*args: P.args, **kwargs: P.kwargs) -> R:
-        inputs = (experiment.__module__, master_seed(), replications(1), args, kwargs)
-        key = hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
-        if key in memory:
-            return memory[key]
-        folder = os.environ.get("DKQ_CACHE")
-        path = Path(folder, fingerprint()[:16], f"{experiment.__name__}-{key}") if folder else None
-        if path and path.exists():
-            memory[key] = pickle.loads(path.read_bytes())
-        else:
-            memory[key] = experiment(*args, **kwargs)
-            if path:
-                write_whole(path, pickle.dumps(memory[key]))
-        return memory[key]
+        key = joblib.hash((experiment.__module__, master_seed(), replications(1), args, kwargs))
+        if key not in memory:
+            folder = _folder() if ours else None
+            path = folder / f"{experiment.__name__}-{key}" if folder else None
+            if path and path.exists():
+                memory[key] = pickle.loads(path.read_bytes())
+            else:
+                memory[key] = run(*args, **kwargs)
+                if path:
+                    write_whole(path, pickle.dumps(memory[key]))
+        result, drawn = memory[key]
+        _drawn.extend(drawn)
+        return result
 
     return recall

@@ -2,6 +2,8 @@
 
 import json
 import pkgutil
+from collections import Counter
+from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 
@@ -10,6 +12,20 @@ from dkq.audit.experiments import write_whole
 from dkq.audit.verdicts import Claim, Verdict
 
 RECORDS = Path(__file__).parent / "recorded"
+
+FAMILIES = (
+    "assumption",
+    *(f"thm{number}" for number in range(1, 6)),
+    "cor1",
+    *(f"remark{number}" for number in range(2, 5)),
+    "fact",
+    *(f"lemma{number}" for number in range(1, 10)),
+    *(f"fig{number}" for number in range(1, 4)),
+    "table1",
+    "table2",
+    "text",
+)
+"""What an id may have before its first dot, in the order in which the ledger is shown."""
 
 
 def topic_names() -> list[str]:
@@ -31,28 +47,70 @@ def recorded() -> dict[str, dict[str, Verdict]]:
 
 
 def record(topic: str) -> None:
-    """Put a topic's fresh verdicts on record."""
-    verdicts = {claim.id: claim.verdict for claim in topic_claims(topic)}
+    """Put a topic's fresh verdicts on record. They must all have run."""
+    fresh = topic_claims(topic)
+    if absent := [claim for claim in fresh if claim.verdict == Verdict.NOT_RUN]:
+        raise ValueError(f"{absent[0].id} did not run, so it cannot be recorded. {absent[0].cause}")
+    verdicts = {claim.id: claim.verdict for claim in fresh}
     write_whole(RECORDS / f"{topic}.json", (json.dumps(verdicts, indent=1) + "\n").encode())
+
+
+def on_record(*prefixes: str) -> dict[str, Verdict]:
+    """The recorded verdict of each id that starts with one of `prefixes`, or of all."""
+    return {
+        id: verdict
+        for ids in recorded().values()
+        for id, verdict in ids.items()
+        if id.startswith(prefixes or "")
+    }
+
+
+def topics_of(*prefixes: str) -> list[str]:
+    """The topics with such an id on record; without `prefixes`, every topic."""
+    if not prefixes:
+        return topic_names()
+    return [topic for topic, ids in recorded().items() if any(i.startswith(prefixes) for i in ids)]
+
+
+def family(claim: Claim) -> str:
+    """The first word of a claim's id."""
+    return claim.id.partition(".")[0]
+
+
+def in_order(fresh: Iterable[Claim]) -> list[Claim]:
+    """The claims, family by family."""
+    return sorted(fresh, key=lambda claim: FAMILIES.index(family(claim)))
 
 
 def claims(*prefixes: str) -> list[Claim]:
     """The claims whose id starts with one of `prefixes`, or all; only their topics are run."""
-    wanted = prefixes or ("",)
     return [
         claim
-        for topic, ids in recorded().items()
-        if any(id.startswith(wanted) for id in ids)
+        for topic in topics_of(*prefixes)
         for claim in topic_claims(topic)
-        if claim.id.startswith(wanted)
+        if claim.id.startswith(prefixes or "")
     ]
 
 
 def drift(fresh: list[Claim]) -> list[str]:
     """A line for each claim that ran and whose verdict is not the one on record."""
-    on_record = {id: verdict for ids in recorded().values() for id, verdict in ids.items()}
+    expected = on_record()
     return [
-        f"{claim.id}: {claim.verdict}, but recorded as {on_record.get(claim.id, 'nothing')}"
+        f"{claim.id}: {claim.verdict}, but recorded as {expected.get(claim.id, 'nothing')}"
         for claim in fresh
-        if claim.verdict not in (Verdict.NOT_RUN, on_record.get(claim.id))
+        if claim.verdict not in (Verdict.NOT_RUN, expected.get(claim.id))
     ]
+
+
+def lost(fresh: list[Claim], *prefixes: str) -> list[str]:
+    """A line for each id on record under `prefixes` that is not among the claims."""
+    ids = {claim.id for claim in fresh}
+    return [
+        f"{id}: on record, but no longer checked" for id in on_record(*prefixes) if id not in ids
+    ]
+
+
+def tally(fresh: Iterable[Claim]) -> dict[Verdict, int]:
+    """How many claims have each verdict that occurs."""
+    counts = Counter(claim.verdict for claim in fresh)
+    return {verdict: counts[verdict] for verdict in Verdict if counts[verdict]}
