@@ -3,11 +3,9 @@
 import io
 import os
 import sys
-from itertools import count
 
 import numpy as np
 import pytest
-import tqdm.std
 from distributed import Client, LocalCluster
 from joblib import parallel_config
 
@@ -40,7 +38,7 @@ def test_progress_shows_only_in_a_terminal(monkeypatch, terminal):
     stream = io.StringIO()
     stream.isatty = lambda: terminal
     monkeypatch.setattr(sys, "stderr", stream)
-    monkeypatch.setattr(tqdm.std, "time", count().__next__)  # a second passes at each look
+    monkeypatch.setattr("dkq.progress.PATIENCE", -1)
     draws(n_jobs=1)
     assert ("Simulating" in stream.getvalue()) == terminal
 

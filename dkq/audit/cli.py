@@ -56,16 +56,20 @@ def check(options: argparse.Namespace) -> None:
 
 @contextmanager
 def cluster(address: str) -> Iterator[None]:
-    """Send simulations to a Dask cluster, whose workers must run the same code as we do."""
+    """Send simulations to a Dask cluster, all of which must run the same code as we do."""
     try:
         from distributed import Client
     except ImportError:
         raise ValueError('--scheduler needs Dask: in a clone, pip install ".[dask]".') from None
     with Client(address) as client:
-        theirs = client.run(experiments.fingerprint, on_error="return")
+        try:
+            theirs = client.run(experiments.fingerprint)
+            theirs[address] = client.run_on_scheduler(experiments.fingerprint)
+        except ImportError:
+            theirs = {f"A part of the cluster at {address}": ""}
         if others := [name for name, code in theirs.items() if code != experiments.fingerprint()]:
             raise ValueError(
-                f"The worker at {others[0]} does not have this copy of dkq with these versions: "
+                f"{others[0]} does not have this copy of dkq with these versions: "
                 f"{experiments.versions()}."
             )
         with parallel_config(backend="dask"):

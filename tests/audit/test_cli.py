@@ -9,7 +9,6 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from distributed import LocalCluster
 
 from dkq.audit import experiments
 
@@ -63,6 +62,7 @@ class Copy:
             env=os.environ | usual | {"VERDICT": "refuted"} | env,
             capture_output=True,
             text=True,
+            timeout=300,
         )
         assert done.returncode == status, done.stdout + done.stderr
         assert "Traceback" not in done.stderr
@@ -162,20 +162,22 @@ def test_no_result_outlives_a_change_to_its_data(monkeypatch, tmp_path):
     assert not list(tmp_path.iterdir()), "code outside the package is not in the fingerprint"
 
 
+CLUSTER = """
+from distributed import LocalCluster
+with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    print(cluster.scheduler_address, flush=True)
+    input()
+"""
+
+
 @contextmanager
 def cluster_in(folder):
-    """A scheduler on loopback, and a worker process that imports the dkq in `folder`."""
-    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster:
-        address = cluster.scheduler_address
-        options = ["--no-nanny", "--no-dashboard", "--host", "127.0.0.1", "--nthreads", "2"]
-        command = [sys.executable, "-m", "distributed.cli.dask_worker", address, *options]
-        env = os.environ | {"ON_CLUSTER": "1", "PYTHONPATH": str(folder)}
-        with subprocess.Popen(command, cwd=folder, env=env) as worker:
-            try:
-                cluster.wait_for_workers(1, timeout=120)
-                yield address
-            finally:
-                worker.kill()
+    """The address of a cluster on loopback that imports the dkq in `folder`."""
+    env = os.environ | {"ON_CLUSTER": "1", "PYTHONPATH": str(folder)}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", CLUSTER], cwd=folder, env=env, **pipes) as cluster:
+        yield cluster.stdout.readline().strip()
+        cluster.communicate("\n")
 
 
 def test_a_cluster_gives_the_local_results_if_it_has_the_same_code(copy):
