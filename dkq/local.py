@@ -1,5 +1,6 @@
 """Local fits at a batch of points: constant, as in equation (2), or linear."""
 
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,24 +18,35 @@ CHUNK = 60_000
 """Points times rows held at once, so that they stay in the cache."""
 
 
+@dataclass(frozen=True, eq=False)
 class Neighbourhood:
-    """The rows that matter around m points, with weights w (m, rows) that sum to 1.
+    """The rows that matter around points (m, s + 1), with weights w (m, rows) that sum to 1."""
 
-    X (s + 1, rows) holds their parts and Y (d, rows) their `sample.standard` responses.
-    """
+    at: Array
+    w: Array
+    rows: slice | np.ndarray
+    X: Array
+    """The parts of those rows (s + 1, rows)."""
+    Y: Array
+    """Their responses (d, rows), of size about 1."""
 
-    def __init__(self, sample: Sample, at: Array, w: Array, negligible: float = NEGLIGIBLE) -> None:
-        self.sample, self.at = sample, at
-        matters = w > negligible / w.shape[1]
-        self.rows: slice | np.ndarray = slice(None)
-        self.X, self.Y = sample.parts, sample.standard
-        if (somewhere := matters.any(axis=0)).mean() < 0.8:
-            self.rows = np.flatnonzero(somewhere)
-            self.X, self.Y, w, matters = (
-                whole.take(self.rows, axis=1) for whole in (self.X, self.Y, w, matters)
-            )
-        self.w = w * matters
-        self.w /= self.w.sum(axis=1, keepdims=True)
+    @classmethod
+    def of(
+        cls, X: Array, Y: Array, at: Array, w: Array, negligible: float = NEGLIGIBLE
+    ) -> "Neighbourhood":
+        """From X (s + 1, n), Y (d, n) and w (m, n), less rows of `negligible` total weight."""
+        w = w * (w > negligible / w.shape[1])
+        rows: slice | np.ndarray = slice(None)
+        if (matters := w.any(axis=0)).mean() < 0.8:
+            rows = np.flatnonzero(matters)
+            X, Y, w = (whole.take(rows, axis=1) for whole in (X, Y, w))
+        w /= w.sum(axis=1, keepdims=True)
+        return cls(at, w, rows, X, Y)
+
+    def reweighted(self, w: Array) -> "Neighbourhood":
+        """The same rows under other weights (m, n)."""
+        kept = (w[:, self.rows] + 1e-300) * (self.w > 0)
+        return replace(self, w=np.ascontiguousarray(kept / kept.sum(axis=1, keepdims=True)))
 
     @cached_property
     def mean(self) -> Array:
@@ -71,30 +83,36 @@ class Neighbourhood:
         """The rows' weights (m, rows) in a least-squares plane's value at the point."""
         return self.w * (self.offset[:, None] @ self.z)[:, 0]
 
-    def planes(self, u: Array, floor: float = EXACT, degree: int = 1) -> tuple[Array, Array]:
+    def planes(
+        self, u: Array, floor: float | Array = EXACT, degree: int = 1
+    ) -> tuple[Array, Array]:
         """Coefficients (m, k, d, p) of Y on z, and the curvatures (m, k, d, d) of their losses."""
         z = self.z if degree else np.ones_like(self.w[:, None])
         (m, p, _), (k, d) = z.shape, u.shape
         coef, curvature = np.empty((m, k, d, p)), np.empty((m, k, d, d))
-        regression.solve(z, self.Y, self.w, u, floor, coef, curvature)
+        regression.solve(z, self.Y, self.w, u, floor * np.ones(m), coef, curvature)
         return coef, curvature
 
     def read(self, coef: Array) -> Array:
-        """The values (m, k, d) of planes at the points, in the units of `sample.Y`.
+        """The values (m, k, d) of planes at the points.
 
         Where few rows would have to carry a plane a long way, it is read part of the way.
         """
         tilt = self.linear - self.w
-        way = np.sqrt(LEVERAGE / np.maximum(np.vecdot(tilt, tilt), LEVERAGE))
-        rise = np.vecdot(coef[..., 1:], (self.offset[:, 1:] * way[:, None])[:, None, None])
-        return self.sample.origin + self.sample.unit * (coef[..., 0] + rise)
+        way = self.offset[:, 1:] * within_reach(np.vecdot(tilt, tilt))[:, None]
+        return coef[..., 0] + np.vecdot(coef[..., 1:], way[:, None, None])
+
+
+def within_reach(variance: Array) -> Array:
+    """How much of the way to follow a plane, if all of it adds this many rows' variance."""
+    return np.sqrt(LEVERAGE / np.maximum(variance, LEVERAGE))
 
 
 def fit_at(sample: Sample, at: Array, w: Array, u: Array, degree: int) -> Array:
     """The estimates (m, k, d) under weights (m, n), in `sample.Y`'s units; NaN if not reached."""
     if degree:
-        around = Neighbourhood(sample, at, w)
-        return around.read(around.planes(u)[0])
+        around = Neighbourhood.of(sample.parts, sample.standard, at, w)
+        return sample.origin + sample.unit * around.read(around.planes(u)[0])
     out = np.full((len(w), *u.shape), np.nan)
     solver.fill(sample.Y, u, w, out)
     return out

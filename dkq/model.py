@@ -1,6 +1,7 @@
 """Fitting, and what a fitted model can be asked."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from typing import Any, Literal
 
@@ -13,6 +14,7 @@ from dkq.bandwidth import Selection, rate, select
 from dkq.errors import Errors
 from dkq.estimate import Contrast, Estimate, Request
 from dkq.local import chunks, fit_at
+from dkq.robust import Pilot
 from dkq.sample import Sample, read_sample
 from dkq.solver import check_directions, drop_axes, not_reached, quantiles, read_directions
 from dkq.tables import by_name, numbers
@@ -235,8 +237,12 @@ class Model:
             sample.spelling, sample.responses, written, points, directions, many_points, many_u
         )
 
+    @cached_property
+    def _pilot(self) -> Pilot:
+        return Pilot.of(self._sample, self.bandwidth)
+
     def _errors(self, request: Request, plan: regions.Plan) -> tuple[Errors, Array]:
-        errors, n_eff = plan.errors(request.at, request.u, self.bandwidth)
+        errors, n_eff = plan.errors(request.at, request.u, self.bandwidth, lambda: self._pilot)
         _check_reached(errors.value, request)
         return errors, n_eff
 

@@ -1,5 +1,6 @@
 """From a request for confidence regions to the method that makes them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -12,7 +13,7 @@ from dkq.bandwidth import rate
 from dkq.errors import Errors, joint_tail
 from dkq.inference import Groups
 from dkq.local import chunks, fit_at
-from dkq.robust import robust
+from dkq.robust import Pilot, robust
 from dkq.sample import Sample
 
 METHODS = {
@@ -62,24 +63,24 @@ class Plan:
         rng = np.random.default_rng(0 if seed is None and method != "bootstrap" else seed)
         return cls(sample, degree, level, method, groups, simultaneous, int(rng.integers(2**63)))
 
-    def errors(self, at: Array, u: Array, b: float) -> tuple[Errors, Array]:
+    def errors(
+        self, at: Array, u: Array, b: float, pilot: Callable[[], Pilot]
+    ) -> tuple[Errors, Array]:
         """The estimates and their errors in the user's units, and the effective sample sizes."""
         sample, groups, resample = self.sample, self.groups, self.method == "bootstrap"
         (m, n), (k, d) = (len(at), len(sample.X)), u.shape
         fits, shares = (inference.RESAMPLES,) * 2 if resample else (1, groups.kept)
         limits.check_request(m * k * d * (d + shares), m * k * n * fits)
         out, n_eff = Errors.blank(m, k, d, shares), np.empty(m)
+        medians = pilot() if self.method == "robust" else None
 
         def job(part: slice) -> None:
             points, some = at[part], out[part]
             w = sample.kernel.weights(points, b)
             n_eff[part] = 1 / np.vecdot(w, w)
-            if self.method == "robust":
-                robust(sample, points, w, u, b, groups, some)
-            if self.method != "robust" or not self.degree:
-                some.value[:] = fit_at(sample, points, w, u, self.degree)
-            if self.method != "robust":
-                some.center[:] = some.value
+            some.center[:] = some.value[:] = fit_at(sample, points, w, u, self.degree)
+            if medians is not None:
+                robust(sample, medians, points, u, b, groups, some)
             if self.method == "plugin":
                 inference.plugin(sample, points, w, u, b, groups, some)
             if resample and groups.clustered:
@@ -93,7 +94,10 @@ class Plan:
             thin = out.why.copy()
             inference.bootstrap(sample, at, u, b, self.degree, groups, self.seed, out)
             out.why[:] = np.where(thin == "", out.why, thin)
-        out.why[(out.why == "") & (out.dof < d)] = "too few clusters have weight at the point"
+        units = "clusters" if groups.clustered else "rows"
+        out.why[(out.why == "") & (out.dof < d)] = (
+            f"too few {units} lie near the point, for this direction"
+        )
         return out.scaled(sample.scale), n_eff
 
     def tail(self, errors: Errors) -> float | None:

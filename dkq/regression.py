@@ -167,9 +167,9 @@ def _load(z: Array, Y: Array, w: Array, blocks: Array) -> int:
 
 @compiled
 def solve(
-    z: Array, Y: Array, weights: Array, u: Array, floor: float, coef: Array, curvature: Array
+    z: Array, Y: Array, weights: Array, u: Array, floors: Array, coef: Array, curvature: Array
 ) -> None:
-    """Fit coef (m, k, d, p) to Y (d, n), which is of size about 1, until eps is `floor`.
+    """Fit coef (m, k, d, p) to Y (d, n), which is of size about 1, until eps is at `floors` (m,).
 
     Weights (m, n) sum to 1, and z (m, p, n) is orthonormal under them. `curvature` (m, k, d, d)
     gets the intercept's Hessian. A fit that was not reached is NaN.
@@ -179,7 +179,7 @@ def solve(
     sums, flat = np.empty((d * p + 1, d * p)), np.empty(d * p)
     g, H, step = sums[d * p], sums, flat.reshape(d, p)
     for m in range(len(weights)):
-        kept = _load(z[m], Y, weights[m], blocks)
+        kept, floor = _load(z[m], Y, weights[m], blocks), floors[m]
         for k in range(len(u)):
             for j in range(d):
                 for a in range(p):  # each direction starts from the last one's plane

@@ -1,60 +1,149 @@
-"""Regions that allow for bias, and for the noise of correcting it."""
+"""Regions that allow for bias, and for the noise of correcting it.
+
+Each row gets a pseudo-response: a pilot quantile at its own X, plus D1^-1 times its score there.
+Its mean is the true quantile to first order, wherever the pilot is. The centre of a region is a
+local quadratic fit to the pseudo-responses, which is a weighted sum of independent bounded scores.
+Its variance is that sum's own, so it needs neither psi nor f, and holds on faces.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from dkq.arrays import Array
+from dkq.bandwidth import rate
 from dkq.errors import Errors, power
-from dkq.inference import Groups
+from dkq.inference import Groups, matched
 from dkq.local import Neighbourhood
 from dkq.sample import Sample
+from dkq.validation import leave_out
 
-K = dict(eps=1.0, dof=1.0, wide=0, pool=1.0)
+NARROW, WIDEST = 0.5, 1.5
+"""The quadratic's bandwidth: this share of b, but at most this many "rate" bandwidths."""
+SUPPORT = 80
+"""The effective rows, for each part, that D1, Dx and the pilot's direction are estimated from."""
+FREEDOM = 0.7
+"""The degrees of freedom that one effective row gives the covariance of a median."""
 
 
-def quadratic_weights(around: Neighbourhood) -> tuple[Array, np.ndarray]:
-    """The rows' weights (m, rows) in a least-squares quadratic's value at each point."""
-    first, second = np.triu_indices(around.offset.shape[1])
-    terms = around.z[:, first] * around.z[:, second]
-    target = around.offset[:, first] * around.offset[:, second]
-    gram = (terms * around.w[:, None]) @ terms.mT
-    solution = np.vecdot(power(gram, -1), target[:, None])
-    weights = around.w * (solution[:, None] @ terms)[:, 0]
-    missed = np.abs(np.vecdot(gram, solution[:, None]) - target).max(axis=1)
-    astray = np.abs(weights @ around.X.T - around.at).max(axis=1)
-    return weights, (missed < 1e-4 * np.abs(target).max(axis=1)) & (astray < 1e-6)
+class Pilot(NamedTuple):
+    """The median at each row from the other rows, and the residuals, for `sample.standard`."""
+
+    medians: Array
+    residuals: Array
+    """In units of `noise`."""
+    noise: float
+
+    @classmethod
+    def of(cls, sample: Sample, b: float) -> "Pilot":
+        """At bandwidth b, or a wider one if that leaves the residuals too few degrees of freedom."""
+        (d, n), noise = sample.standard.shape, 0.5
+        b = float(np.clip(b, rate(sample) / 1000, 8))
+        while True:
+            fit = leave_out(sample, np.zeros((1, d)), b, 1, noise)
+            if b < 8 and (fit.leverage > n / 4 or np.isnan(fit.fitted).any()):
+                b *= 4
+            elif fit.noise < noise / 4:  # the loss was smoothed too much
+                noise = fit.noise / 2
+            else:
+                medians = (fit.fitted + fit.moves)[0]
+                return cls(medians, (sample.standard - medians) / fit.noise, fit.noise)
 
 
 def robust(
-    sample: Sample, at: Array, w: Array, u: Array, b: float, groups: Groups, out: Errors
+    sample: Sample, pilot: Pilot, at: Array, u: Array, b: float, groups: Groups, out: Errors
 ) -> None:
-    around = Neighbourhood(sample, at, w)
-    coef, _ = around.planes(u)
-    out.value[:] = around.read(coef)
-    quadratic, determined = quadratic_weights(around)
-    d = u.shape[1]
-    near = np.maximum(around.linear, 0)
+    """Fill in the centres and covariances at a few points."""
+    d, b = u.shape[1], min(NARROW * b, WIDEST * rate(sample))
+    w = sample.kernel.weights(at, b)
+    wide = Neighbourhood.of(sample.parts, pilot.residuals, at, _widened(sample, at, w, b), 1e-6)
+    ell, determined = quadratic_weights(wide.reweighted(w))
+    near = np.maximum(wide.linear, 0)  # positive weights that are centred on the point
     near /= near.sum(axis=1, keepdims=True)
     size = 1 / np.vecdot(near, near)
+    coef, _ = wide.planes(u, 0.05 * _spread(near, np.linalg.norm(wide.Y, axis=0)))
+    medians = sample.origin + sample.unit * (ell @ pilot.medians[:, wide.rows].T)
+    unit = sample.unit * pilot.noise
     for k, direction in enumerate(u):
-        r = around.Y - coef[:, k] @ around.z
-        square = np.einsum("mjn,mjn->mn", r, r)
-        free = square > 1e-16
-        score = (r / np.sqrt(square + 1e-300)[:, None] + direction[:, None]) * free[:, None]
-        v = near * free
-        v /= v.sum(axis=1, keepdims=True) + 1e-300
-        scale = np.exp(np.vecdot(v, np.log(square + 1e-300)) / 2)
-        eps = K["eps"] * scale * size ** (-1 / 2)
-        inverse = 1 / np.sqrt(square + eps[:, None] ** 2)
-        D1 = (
-            np.vecdot(v, inverse)[:, None, None] * np.eye(d)
-            - (r * (v * inverse**3)[:, None]) @ r.mT
-        )
-        Dx = (score * v[:, None]) @ score.mT
-        lever = sample.unit * power(D1, -1)
-        plane = sample.origin + sample.unit * np.vecdot(coef[:, k], around.offset[:, None])
-        out.center[:, k] = plane + np.vecdot(
-            lever, np.vecdot(score, (quadratic - around.linear)[:, None])[:, None]
-        )
-        out.cov[:, k] = lever @ Dx @ lever * np.vecdot(quadratic, quadratic)[:, None, None]
-        out.dof[:, k] = size * K["dof"]
+        r = wide.Y - coef[:, k] @ wide.z
+        length = np.sqrt(np.einsum("mjn,mjn->mn", r, r))
+        score = r / (length[:, None] + 1e-300) + direction[:, None]
+        plane = medians + unit * np.vecdot(coef[:, k], wide.offset[:, None])
+        tied = _tied_weight(sample, wide.rows, near, plane)
+        blur = (1.5 / size**0.5 if d > 1 else 1.2 / np.cbrt(size)) + 2.5 * tied
+        lever = unit * power(_curvature(r, length, near, blur * _spread(near, length)), -1)
+        out.center[:, k] = plane + np.vecdot(lever, np.vecdot(score, ell[:, None])[:, None])
+        out.dof[:, k] = FREEDOM * size * (1 - np.linalg.norm(direction)) ** (1 / d)
+        if groups.count:
+            shares = groups.sums(score * ell[:, None], wide.rows)
+        if groups.clustered:
+            # A cluster pulls the pilot toward itself; the jackknife's factor undoes that.
+            own = groups.sums(np.abs(ell), wide.rows)
+            shares /= np.maximum(1 - own / own.sum(axis=1, keepdims=True), 0.01)[:, None]
+            variance = shares @ shares.mT
+            out.dof[:, k] = np.minimum(out.dof[:, k], groups.effective(ell, wide.rows) - 1)
+        else:
+            variance = (score * near[:, None]) @ score.mT * np.vecdot(ell, ell)[:, None, None]
+        # Tied rows make the true score jump by their weight, at a place that the fit cannot see.
+        variance += (tied**2 / (3 * d * d))[:, None, None] * np.eye(d)
+        out.cov[:, k] = lever @ variance @ lever
+        if groups.kept:
+            out.shares[:, k] = matched(lever @ shares, out.cov[:, k])
     out.why[~determined] = "the rows near the point do not spread around it"
+    out.why[np.isnan(out.center).any(axis=2)] = "the pilot fit did not converge"
+
+
+def quadratic_weights(around: Neighbourhood) -> tuple[Array, np.ndarray]:
+    """The rows' weights (m, rows) in a least-squares quadratic's value at each point.
+
+    Also whether the rows determine that value.
+    """
+    z, w = around.z, around.w
+    first, second = np.triu_indices(z.shape[1])
+    size = max(2_000_000 // (len(w) * len(first)), 1)
+    blocks = [slice(start, start + size) for start in range(0, w.shape[1], size)]
+
+    def gram(block: slice) -> Array:
+        terms = z[:, first, block] * z[:, second, block]
+        return (terms * w[:, None, block]) @ terms.mT
+
+    moments = np.sum([gram(block) for block in blocks], axis=0)
+    target = around.offset[:, first] * around.offset[:, second]
+    solution = np.vecdot(power(moments, -1), target[:, None])
+    form = np.zeros((len(w), z.shape[1], z.shape[1]))
+    form[:, first, second] = solution
+    ell = w * np.einsum("man,man->mn", form @ z, z)
+    missed = np.abs(np.vecdot(moments, solution[:, None]) - target).max(axis=1)
+    astray = np.abs(ell @ around.X.T - around.at).max(axis=1)
+    return ell, (missed < 1e-4 * np.abs(target).max(axis=1)) & (astray < 1e-6)
+
+
+def _widened(sample: Sample, at: Array, w: Array, b: float) -> Array:
+    """The weights w at bandwidth b, with b raised at each point until it has its `SUPPORT`."""
+    w = w.copy()
+    while b < 8 and (thin := np.vecdot(w, w) * SUPPORT * at.shape[1] > 1).any():
+        b *= 1.5
+        w[thin] = sample.kernel.weights(at[thin], b)
+    return w
+
+
+def _spread(w: Array, length: Array) -> Array:
+    """A typical length under each set of weights, which neither outliers nor zeros govern."""
+    return np.maximum(1 / np.vecdot(w, 1 / (length + 0.5)) - 0.5, 1e-6)
+
+
+def _curvature(r: Array, length: Array, w: Array, blur: Array) -> Array:
+    """D1 (m, d, d) for the loss sqrt(|r|^2 + blur^2). Without blur, 1 / |r| has no variance."""
+    inverse = 1 / np.sqrt(length**2 + blur[:, None] ** 2)
+    U, pull = r * inverse[:, None], w * inverse
+    return pull.sum(axis=1)[:, None, None] * np.eye(r.shape[1]) - (U * pull[:, None]) @ U.mT
+
+
+def _tied_weight(sample: Sample, rows: slice | np.ndarray, w: Array, q: Array) -> Array:
+    """The weight (m,) of the other rows that share the value of Y nearest to each q (m, d)."""
+    if sample.ties.max() + 1 == len(sample.ties):
+        return np.zeros(len(w))
+    r = sample.standard[:, rows] - ((q - sample.origin) / sample.unit)[:, :, None]
+    nearest = np.where(w > 0, np.einsum("mjn,mjn->mn", r, r), np.inf).argmin(axis=1)
+    same = w * (sample.ties[rows] == sample.ties[rows][nearest, None])
+    return same.sum(axis=1) - same.max(axis=1)

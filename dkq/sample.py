@@ -54,7 +54,12 @@ class Sample:
     @cached_property
     def rank(self) -> np.ndarray:
         """Each row's place in an order that ignores the order of the rows and of the parts."""
-        return np.argsort(np.lexsort((self.X.max(axis=1).round(9), *self.Y.T)))
+        return np.argsort(np.lexsort((self.X.max(axis=1).round(9), self.ties)))
+
+    @cached_property
+    def ties(self) -> np.ndarray:
+        """A code for each row, which it shares with the rows that have the same Y."""
+        return row_codes(self.Y)
 
     def take(self, rows: np.ndarray) -> "Sample":
         """Some of the rows."""
@@ -87,6 +92,14 @@ def typical(distances: Array) -> float:
     """The median of the distances that are not zero, or 1 if all are."""
     positive = distances[distances > 0]
     return float(np.median(positive)) if positive.size else 1.0
+
+
+def row_codes(values: Array) -> np.ndarray:
+    """Number the distinct rows from 0."""
+    order = np.lexsort(values.T)
+    codes = np.empty(len(values), dtype=np.int64)
+    codes[order] = np.concatenate([[0], np.diff(values[order], axis=0).any(axis=1).cumsum()])
+    return codes
 
 
 def read_sample(X: Any, Y: Any, data: Any, total: Any, standardize: bool) -> Sample:
