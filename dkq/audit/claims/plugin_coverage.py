@@ -9,6 +9,7 @@ from scipy.stats import ncx2
 from dkq import theory
 from dkq.arrays import Array
 from dkq.audit import section4
+from dkq.audit.experiments import cached
 from dkq.audit.section4 import CUTOFF, DIRECTIONS, SHAPES, SIZES, X0, Shape, distance, rate
 from dkq.audit.verdicts import Claim, Measured, judge
 from dkq.designs import paper
@@ -24,6 +25,7 @@ def shares(hits: np.ndarray) -> list[Measured]:
     return [Measured.mean(column) for column in hits.T]
 
 
+@cached
 def coverage(shape: Shape, n: int, constant: float = 1.0, *, bias: bool = True) -> list[Measured]:
     """How often (19)'s ellipse holds Q or, without bias, the kernel-smoothed target."""
     centers, covariances = section4.study(shape, n, constant)
