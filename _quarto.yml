@@ -18,6 +18,7 @@ format:
     html-math-method: {method: katex, url: katex/}
     toc: true
     toc-location: left
+    grid: {body-width: 920px, margin-width: 0px}
     lightbox: auto
     toc-depth: 3
     format-links: [{format: typst, text: PDF, icon: file-pdf}]

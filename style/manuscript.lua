@@ -36,6 +36,15 @@ function Span(span)
   if pdf and span.classes:includes("verdict") then
     local call = string.format('#verdict("%s");', pandoc.utils.stringify(span))
     return pandoc.RawInline("typst", call)
+  elseif pdf and span.classes:includes("small-print") then
+    return { pandoc.RawInline("typst", "#small-print["), span, pandoc.RawInline("typst", "];") }
+  end
+end
+
+-- Pandoc drops \displaystyle on the way to Typst.
+function Math(math)
+  if pdf and math.mathtype == "InlineMath" and math.text:find("^\\displaystyle") then
+    return { pandoc.RawInline("typst", "#full-size["), math, pandoc.RawInline("typst", "];") }
   end
 end
 
@@ -48,3 +57,8 @@ function Div(div)
     return {}
   end
 end
+
+return {
+  { Para = Para },
+  { CodeBlock = CodeBlock, Div = Div, Image = Image, Math = Math, Span = Span, Table = Table },
+}

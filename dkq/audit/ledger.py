@@ -1,6 +1,8 @@
 """The ledger: every claim with its fresh verdict, and the verdicts on record."""
 
+import functools
 import json
+import os
 import pkgutil
 from collections import Counter
 from collections.abc import Iterable
@@ -36,6 +38,12 @@ def topic_names() -> list[str]:
 def topic_claims(topic: str) -> list[Claim]:
     """Run the checks of one topic."""
     return import_module(f"{topics.__name__}.{topic}").claims()
+
+
+@functools.cache
+def _remembered(topic: str, *settings: tuple[str, str]) -> list[Claim]:
+    """A topic is run once for each value of the variables that steer it."""
+    return topic_claims(topic)
 
 
 def recorded() -> dict[str, dict[str, Verdict]]:
@@ -84,10 +92,11 @@ def in_order(fresh: Iterable[Claim]) -> list[Claim]:
 
 def claims(*prefixes: str) -> list[Claim]:
     """The claims whose id starts with one of `prefixes`, or all; only their topics are run."""
+    settings = sorted(item for item in os.environ.items() if item[0].startswith("DKQ_"))
     return [
         claim
         for topic in topics_of(*prefixes)
-        for claim in topic_claims(topic)
+        for claim in _remembered(topic, *settings)
         if claim.id.startswith(prefixes or "")
     ]
 

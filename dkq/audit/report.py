@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from dkq.audit import ledger
-from dkq.audit.verdicts import Claim
+from dkq.audit.verdicts import Claim, Verdict
 
 
 @dataclass(frozen=True)
@@ -44,15 +44,32 @@ def table(
 def guarded(*prefixes: str) -> list[Claim]:
     """The claims under `prefixes`. The prose was written for the recorded verdicts: drift stops."""
     claims = ledger.claims(*prefixes)
-    problems = ledger.drift(claims) if claims else [f"no claim starts with {prefixes}"]
-    if problems:
+    problems = [f"no claim starts with {p!r}" for p in prefixes if not ledger.on_record(p)]
+    if problems := problems + ledger.drift(claims) + ledger.lost(claims, *prefixes):
         raise AssertionError("; ".join(problems))
     return claims
 
 
+def expect(verdict: Verdict, *prefixes: str) -> None:
+    """Guard a sentence: the claims under `prefixes` have this verdict, fresh and on record."""
+    guarded(*prefixes)
+    if others := [id for id, found in ledger.on_record(*prefixes).items() if found != verdict]:
+        raise AssertionError(f"not {verdict}: {', '.join(others)}")
+
+
+def aside(markdown: str) -> str:
+    """A line of small print in a table's cell; nothing, if there is no text."""
+    return f"[{markdown}]{{.small-print}}" if markdown else ""
+
+
+def label(verdict: Verdict) -> str:
+    """A verdict, styled."""
+    return f"[{verdict}]{{.verdict .{verdict.replace(' ', '-')}}}"
+
+
 def badge(claim: Claim) -> str:
     """A claim's verdict, styled."""
-    return f"[{claim.verdict}]{{.verdict .{claim.verdict.replace(' ', '-')}}}"
+    return label(claim.verdict)
 
 
 def verdict(id: str) -> Markdown:
