@@ -7,6 +7,8 @@ project:
 bibliography: references.bib
 link-citations: true
 number-sections: true
+crossref:
+  sec-prefix: Chapter  # "Section" is left for the paper's own
 filters: [style/manuscript.lua]
 
 execute:
@@ -21,7 +23,8 @@ format:
     grid: {body-width: 920px, margin-width: 0px}
     lightbox: auto
     toc-depth: 3
-    format-links: [{format: typst, text: PDF, icon: file-pdf}]
+    format-links: false
+    other-links: [{text: PDF, href: index.pdf, icon: file-pdf}]
     code-overflow: scroll
     fig-format: retina
     keep-md: true

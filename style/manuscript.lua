@@ -41,11 +41,22 @@ function Span(span)
   end
 end
 
--- Pandoc drops \displaystyle on the way to Typst.
+local function stretched(brackets)
+  local inside = brackets:sub(2, -2):gsub("\\[bB]igg?$", "")
+  return "\\left" .. brackets:sub(1, 1) .. inside .. "\\right" .. brackets:sub(-1)
+end
+
+-- On the way to Typst, Pandoc garbles \big and \Big and drops \displaystyle.
 function Math(math)
-  if pdf and math.mathtype == "InlineMath" and math.text:find("^\\displaystyle") then
+  if not pdf then return nil end
+  math.text = math.text
+    :gsub("\\[bB]igg?\\|(.-)\\[bB]igg?\\|", "\\left\\|%1\\right\\|")
+    :gsub("\\[bB]igg?(%b())", stretched)
+    :gsub("\\[bB]igg?(%b[])", stretched)
+  if math.mathtype == "InlineMath" and math.text:find("^\\displaystyle") then
     return { pandoc.RawInline("typst", "#full-size["), math, pandoc.RawInline("typst", "];") }
   end
+  return math
 end
 
 -- A cell's warnings go to the log, where they are seen, and not on the page.

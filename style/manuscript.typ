@@ -20,7 +20,7 @@
 #let small-print(body) = block(above: 0.6em, below: 0.6em, text(0.9em, luma(70), body))
 #let full-size(formula) = pad(y: 0.4em, $display(#formula.body)$)
 
-#show link: set text(fill: rgb("#00568a"))
+#show selector.or(link, ref): set text(fill: rgb("#00568a"))
 #show heading: set block(above: 1.6em, below: 0.9em)
 #show figure: set block(spacing: 1.6em)
 #show figure.caption: it => align(left, text(size: 9pt, it))

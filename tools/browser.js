@@ -7,6 +7,10 @@
   const prose = document.querySelector("main").cloneNode(true);
   for (const other of prose.querySelectorAll(".math, pre, code, script, style")) other.remove();
   const overflow = document.documentElement.scrollWidth - document.documentElement.clientWidth;
+  const clipped = (element) =>
+    element && (getComputedStyle(element).overflowX !== "visible" || clipped(element.parentElement));
+  const spills = (element) =>
+    element.getBoundingClientRect().right > innerWidth && !clipped(element.parentElement);
 
   return [
     // KaTeX shows a command that it does not know in red.
@@ -22,5 +26,8 @@
       .filter((image) => !image.naturalWidth || !image.alt)
       .map((image) => `image absent or without alternative text: ${image.src.slice(-60)}`),
     ...(overflow > 0 ? [`the page is ${overflow} pixels wider than the screen`] : []),
+    ...all("main *")
+      .filter((element) => overflow > 0 && spills(element) && !spills(element.parentElement))
+      .map((element) => `too wide: <${element.localName}> ${brief(element)}`),
   ];
 }

@@ -79,9 +79,13 @@ def verdict(id: str) -> Markdown:
 
 
 def verdicts(*prefixes: str) -> Markdown:
-    """The table that closes a section: each statement, what we found, and the verdict."""
+    """The table that closes a section: each statement, what we found, and the verdict.
+
+    Rows come in the order of `prefixes`.
+    """
+    claims = dict.fromkeys(claim for prefix in prefixes for claim in guarded(prefix))
     rows = [
         (plain(claim.location), plain(claim.statement), plain(claim.ours), badge(claim))
-        for claim in guarded(*prefixes)
+        for claim in claims
     ]
     return table(("Where", "Statement", "Found", "Verdict"), rows, "llll")

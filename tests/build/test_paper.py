@@ -39,7 +39,7 @@ warnings.warn("a warning")
 report.html_only("<p>interactive</p><table><tr><td>interactive</td></tr></table>")
 ```
 
-See @tbl-one, @sec-one and @chaudhuri1996, where $x^2$ is `{python} 6 * 7`.
+See @tbl-one, @sec-one and @chaudhuri1996, where $\\Big\\|x\\Big\\|^2$ is `{python} 6 * 7`.
 """
 
 
@@ -81,6 +81,11 @@ def test_folded_code_and_html_only_output_stay_out_of_the_pdf(html, pdf):
     assert html.count(">interactive<") == 2
     assert "folded_code" not in pdf
     assert "interactive" not in pdf
+
+
+def test_sized_brackets_are_typeset_in_the_pdf(pdf):
+    assert "parallel" not in pdf
+    assert re.search("[∥‖]", pdf)
 
 
 def test_warnings_stay_off_the_page(html, pdf):
