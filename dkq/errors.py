@@ -63,9 +63,9 @@ class Errors:
 
 
 def power(matrices: Array, exponent: float) -> Array:
-    """A power of symmetric matrices, within the space that they span."""
+    """A power of symmetric matrices, within the span of their positive eigenvalues."""
     values, vectors = np.linalg.eigh(matrices)
-    spans = values > 1e-14 * values[..., -1:]
+    spans = values > 1e-14 * np.abs(values[..., -1:])
     return vectors * (np.where(spans, values, 1) ** exponent * spans)[..., None, :] @ vectors.mT
 
 
@@ -86,11 +86,12 @@ def joint_tail(errors: Errors, level: float, rng: np.random.Generator) -> float:
     cells, d, groups = shares.shape
     if cells < 2:
         return 1 - level
-    signs, largest = rng.standard_normal((groups, DRAWS), dtype=np.float32), np.zeros(DRAWS)
-    for start in range(0, cells, 256):
-        some = shares[start : start + 256]
-        some = some / (np.abs(some).max(axis=2, keepdims=True) + 1e-300)  # whatever Y's units
-        standard = (power(some @ some.mT, -0.5) @ some).astype(np.float32)
-        draws = (standard.reshape(-1, groups) @ signs).reshape(-1, d, DRAWS)
-        largest = np.maximum(largest, (draws**2).sum(axis=1).max(axis=0))
+    shares /= np.abs(shares).max(axis=2, keepdims=True) + 1e-300  # whatever the units of Y
+    standard = (power(shares @ shares.mT, -0.5) @ shares).reshape(cells * d, groups)
+    if len(standard) < groups:  # the same correlations, from fewer random numbers
+        standard = power(standard @ standard.T, 0.5)
+    normal, largest = rng.standard_normal((standard.shape[1], DRAWS), np.float32), np.zeros(DRAWS)
+    for start in range(0, cells * d, 256 * d):
+        draws = standard[start : start + 256 * d].astype(np.float32) @ normal
+        largest = np.maximum(largest, (draws**2).reshape(-1, d, DRAWS).sum(axis=1).max(axis=0))
     return float(np.clip(chdtrc(d, np.quantile(largest, level)), (1 - level) / cells, 1 - level))

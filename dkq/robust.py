@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dkq.arrays import Array
+from dkq.atoms import Atoms
 from dkq.bandwidth import rate
 from dkq.errors import Errors, power
 from dkq.inference import Groups, matched
@@ -33,10 +34,11 @@ class Pilot(NamedTuple):
     residuals: Array
     """In units of `noise`."""
     noise: float
+    atoms: Atoms
 
     @classmethod
     def of(cls, sample: Sample, b: float) -> "Pilot":
-        """At bandwidth b, or a wider one if that leaves the residuals too few degrees of freedom."""
+        """At bandwidth b, or a wider one if b leaves the residuals too few degrees of freedom."""
         (d, n), noise = sample.standard.shape, 0.5
         b = float(np.clip(b, rate(sample) / 1000, 8))
         while True:
@@ -47,7 +49,8 @@ class Pilot(NamedTuple):
                 noise = fit.noise / 2
             else:
                 medians = (fit.fitted + fit.moves)[0]
-                return cls(medians, (sample.standard - medians) / fit.noise, fit.noise)
+                residuals = (sample.standard - medians) / fit.noise
+                return cls(medians, residuals, fit.noise, Atoms.of(sample))
 
 
 def robust(
@@ -60,35 +63,37 @@ def robust(
     ell, determined = quadratic_weights(wide.reweighted(w))
     near = np.maximum(wide.linear, 0)  # positive weights that are centred on the point
     near /= near.sum(axis=1, keepdims=True)
-    size = 1 / np.vecdot(near, near)
+    size, rows, atoms = 1 / np.vecdot(near, near), wide.rows, pilot.atoms
     coef, _ = wide.planes(u, 0.05 * _spread(near, np.linalg.norm(wide.Y, axis=0)))
-    medians = sample.origin + sample.unit * (ell @ pilot.medians[:, wide.rows].T)
-    unit = sample.unit * pilot.noise
+    medians = ell @ pilot.medians[:, rows].T
+    masses = [atoms.masses(weights, rows) for weights in (near, ell) if atoms.values.size]
     for k, direction in enumerate(u):
         r = wide.Y - coef[:, k] @ wide.z
         length = np.sqrt(np.einsum("mjn,mjn->mn", r, r))
-        score = r / (length[:, None] + 1e-300) + direction[:, None]
-        plane = medians + unit * np.vecdot(coef[:, k], wide.offset[:, None])
-        tied = _tied_weight(sample, wide.rows, near, plane)
-        blur = (1.5 / size**0.5 if d > 1 else 1.2 / np.cbrt(size)) + 2.5 * tied
-        lever = unit * power(_curvature(r, length, near, blur * _spread(near, length)), -1)
-        out.center[:, k] = plane + np.vecdot(lever, np.vecdot(score, ell[:, None])[:, None])
+        score, spread = r / (length[:, None] + 1e-300) + direction[:, None], _spread(near, length)
+        center = medians + pilot.noise * np.vecdot(coef[:, k], wide.offset[:, None])
+        tied = atoms.weight_near(masses[0], center, pilot.noise * spread) if masses else 0 * size
+        blur = (1.5 / size**0.5 if d > 1 else 1.2 / np.cbrt(size)) + tied
+        lever = pilot.noise * power(_curvature(r, length, near, blur * spread), -1)
+        center += np.vecdot(lever, np.vecdot(score, ell[:, None])[:, None])
+        variance = (score * near[:, None]) @ score.mT * np.vecdot(ell, ell)[:, None, None]
         out.dof[:, k] = FREEDOM * size * (1 - np.linalg.norm(direction)) ** (1 / d)
         if groups.count:
-            shares = groups.sums(score * ell[:, None], wide.rows)
+            shares = groups.sums(score * ell[:, None], rows)
         if groups.clustered:
-            # A cluster pulls the pilot toward itself; the jackknife's factor undoes that.
-            own = groups.sums(np.abs(ell), wide.rows)
-            shares /= np.maximum(1 - own / own.sum(axis=1, keepdims=True), 0.01)[:, None]
-            variance = shares @ shares.mT
-            out.dof[:, k] = np.minimum(out.dof[:, k], groups.effective(ell, wide.rows) - 1)
-        else:
-            variance = (score * near[:, None]) @ score.mT * np.vecdot(ell, ell)[:, None, None]
-        # Tied rows make the true score jump by their weight, at a place that the fit cannot see.
-        variance += (tied**2 / (3 * d * d))[:, None, None] * np.eye(d)
-        out.cov[:, k] = lever @ variance @ lever
+            # A cluster pulls the pilot toward itself, which hides part of its own variance.
+            own = groups.sums(np.abs(ell), rows)
+            shares /= np.sqrt(np.maximum(1 - own / own.sum(axis=1, keepdims=True), 0.01))[:, None]
+            variance += power(shares @ shares.mT - variance, 1)  # only ever more than for rows
+            out.dof[:, k] = np.minimum(out.dof[:, k], groups.effective(ell, rows) - 1)
+        # Beside an atom, the true score turns by up to the atom's weight, unseen by the fit.
+        turn = (d > 1) / (d * (d + 1)) * tied[:, None, None] ** 2 * np.eye(d)
+        cov = lever @ (variance + turn) @ lever
+        if masses:
+            atoms.widen(sample.standard[:, rows], ell, masses[1], direction, center, cov, variance)
+        out.center[:, k], out.cov[:, k] = sample.origin + sample.unit * center, sample.unit**2 * cov
         if groups.kept:
-            out.shares[:, k] = matched(lever @ shares, out.cov[:, k])
+            out.shares[:, k] = sample.unit * matched(lever @ shares, cov)
     out.why[~determined] = "the rows near the point do not spread around it"
     out.why[np.isnan(out.center).any(axis=2)] = "the pilot fit did not converge"
 
@@ -137,13 +142,3 @@ def _curvature(r: Array, length: Array, w: Array, blur: Array) -> Array:
     inverse = 1 / np.sqrt(length**2 + blur[:, None] ** 2)
     U, pull = r * inverse[:, None], w * inverse
     return pull.sum(axis=1)[:, None, None] * np.eye(r.shape[1]) - (U * pull[:, None]) @ U.mT
-
-
-def _tied_weight(sample: Sample, rows: slice | np.ndarray, w: Array, q: Array) -> Array:
-    """The weight (m,) of the other rows that share the value of Y nearest to each q (m, d)."""
-    if sample.ties.max() + 1 == len(sample.ties):
-        return np.zeros(len(w))
-    r = sample.standard[:, rows] - ((q - sample.origin) / sample.unit)[:, :, None]
-    nearest = np.where(w > 0, np.einsum("mjn,mjn->mn", r, r), np.inf).argmin(axis=1)
-    same = w * (sample.ties[rows] == sample.ties[rows][nearest, None])
-    return same.sum(axis=1) - same.max(axis=1)

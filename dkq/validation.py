@@ -31,7 +31,7 @@ class LeftOut(NamedTuple):
     leverage: float
     """The sum of the rows' leverages: how many constants the fit is worth."""
     noise: float
-    """A typical distance of Y from the middle of the fits."""
+    """A typical distance of Y from the middle of the fits; tied rows count as one."""
 
 
 def leave_out(sample: Sample, u: Array, b: float, degree: int, noise: float) -> LeftOut:
@@ -63,7 +63,8 @@ def leave_out(sample: Sample, u: Array, b: float, degree: int, noise: float) -> 
         moves[..., rows] = step.transpose(1, 2, 0) * (h / (h - 1))
 
     threads.spread(job, chunks(len(at), n), f"Cross-validating at b = {b:.2g}")
-    noise = typical(np.linalg.norm(sample.standard - fitted.mean(axis=0), axis=0))
+    distances = np.linalg.norm(sample.standard - fitted.mean(axis=0), axis=0)
+    noise = typical(np.bincount(sample.ties, distances) / np.bincount(sample.ties))
     return LeftOut(fitted, moves, float(leverage.sum()), max(noise, 1e-7))
 
 
