@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dkq.arrays import Array
+from dkq.arrays import Array, lengths
 from dkq.errors import power
 from dkq.sample import Sample
 
@@ -59,7 +59,7 @@ class Atoms(NamedTuple):
         points, radius2 = np.arange(len(ell)), len(u) + 2.5  # within the 95% cut-off, for any d
         for atom in distance.argsort(axis=1, kind="stable")[:, :TESTED].T:
             r = Y - self.values[atom][:, :, None]
-            U = r / (np.sqrt(np.einsum("mjn,mjn->mn", r, r))[:, None] + 1e-300)
+            U = r / (lengths(r)[:, None] + 1e-300)
             score = np.vecdot(U, ell[:, None]) + u
             length = np.linalg.norm(score, axis=1)
             error = np.sqrt(np.einsum("mi,mij,mj->m", score, noise, score).clip(0)) / (

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from dkq.arrays import Array
+from dkq.arrays import Array, lengths
+from dkq.local import CHUNK
 from dkq.progress import progress
 from dkq.sample import Sample, row_codes
 from dkq.solver import geometric_quantile
@@ -76,11 +77,12 @@ def select(sample: Sample, degree: int) -> Selection:
 
 def _rise(Y: Array, old: Array, new: Array, u: Array) -> float:
     """The mean rise in the loss from one fit (k, d, n) to another, which no outlier can swamp."""
-    total = 0.0
-    for first, second, direction in zip(old, new, u, strict=True):
-        r, s = Y - first, Y - second
-        lengths = np.sqrt((r * r).sum(axis=0)) + np.sqrt((s * s).sum(axis=0)) + 1e-300
-        total += ((first - second) * ((r + s) / lengths + direction[:, None])).sum()
+    total, size = 0.0, CHUNK // u.size + 1
+    for start in range(0, Y.shape[1], size):
+        y, first, second = (whole[..., start : start + size] for whole in (Y, old, new))
+        r, s = y - first, y - second
+        both = lengths(r) + lengths(s) + 1e-300
+        total += np.einsum("kjn,kjn->", first - second, (r + s) / both[:, None] + u[..., None])
     return total / (len(u) * Y.shape[1])
 
 
@@ -89,7 +91,7 @@ def _directions(Y: Array) -> Array:
     if len(Y) == 1:
         return np.array([[0], [RADIUS], [-RADIUS]])
     centred = Y - geometric_quantile(Y.T)[:, None]
-    signs = centred / (np.linalg.norm(centred, axis=0) + 1e-9)
+    signs = centred / (lengths(centred) + 1e-9)
     first, second = np.linalg.eigh(signs @ signs.T)[1].T[[-1, -2]]
     return RADIUS * np.array([first, second, -first, -second])
 

@@ -65,10 +65,14 @@ class Design:
             scale = scale[..., None, None] * np.eye(self.d)
         return mean, np.broadcast_to(scale, (len(X), self.d, self.d))
 
+    def with_noise(self, X: Array, noise: Array) -> Array:
+        """Y (n, d) at the given rows X (n, s + 1), from the given noise (n, d)."""
+        mean, scale = self._location_and_scale(X)
+        return mean + np.einsum("nij,nj->ni", scale, noise)
+
     def respond(self, X: Array, rng: np.random.Generator) -> Array:
         """Draw Y (n, d) at the given rows X (n, s + 1)."""
-        mean, scale = self._location_and_scale(X)
-        return mean + np.einsum("nij,nj->ni", scale, self.noise.draw(len(X), self.d, rng))
+        return self.with_noise(X, self.noise.draw(len(X), self.d, rng))
 
     def sample(self, n: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Draw X (n, s + 1) and Y (n, d)."""

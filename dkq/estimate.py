@@ -31,6 +31,11 @@ class Request:
     many_u: bool
 
 
+def ball_volume(d: int) -> float:
+    """The volume of the unit ball in d dimensions."""
+    return math.pi ** (d / 2) / math.gamma(d / 2 + 1)
+
+
 class Estimate:
     """Quantiles at m points in k directions, each with an ellipsoid that holds the true one.
 
@@ -90,7 +95,7 @@ class Estimate:
         """The size of each region (m, k): a length for d = 1, an area for d = 2."""
         bounded, scale, values, _ = self._axes()
         d = self.se.shape[-1]
-        ball = math.pi ** (d / 2) / math.gamma(d / 2 + 1) * self.radius**d
+        ball = ball_volume(d) * self.radius**d
         return np.where(bounded, ball * (scale * np.sqrt(values)).prod(axis=-1), np.inf)[()]
 
     def contains(self, q: ArrayLike) -> np.ndarray:

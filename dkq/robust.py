@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dkq.arrays import Array
+from dkq.arrays import Array, lengths
 from dkq.atoms import Atoms
 from dkq.bandwidth import rate
 from dkq.errors import Errors, power
@@ -64,12 +64,12 @@ def robust(
     near = np.maximum(wide.linear, 0)  # positive weights that are centred on the point
     near /= near.sum(axis=1, keepdims=True)
     size, rows, atoms = 1 / np.vecdot(near, near), wide.rows, pilot.atoms
-    coef, _ = wide.planes(u, 0.05 * _spread(near, np.linalg.norm(wide.Y, axis=0)))
+    coef, _ = wide.planes(u, 0.05 * _spread(near, lengths(wide.Y)))
     medians = ell @ pilot.medians[:, rows].T
     masses = [atoms.masses(weights, rows) for weights in (near, ell) if atoms.values.size]
     for k, direction in enumerate(u):
         r = wide.Y - coef[:, k] @ wide.z
-        length = np.sqrt(np.einsum("mjn,mjn->mn", r, r))
+        length = lengths(r)
         score, spread = r / (length[:, None] + 1e-300) + direction[:, None], _spread(near, length)
         center = medians + pilot.noise * np.vecdot(coef[:, k], wide.offset[:, None])
         tied = atoms.weight_near(masses[0], center, pilot.noise * spread) if masses else 0 * size
@@ -109,8 +109,9 @@ def quadratic_weights(around: Neighbourhood) -> tuple[Array, np.ndarray]:
     blocks = [slice(start, start + size) for start in range(0, w.shape[1], size)]
 
     def gram(block: slice) -> Array:
-        terms = z[:, first, block] * z[:, second, block]
-        return (terms * w[:, None, block]) @ terms.mT
+        half = z[..., block] * np.sqrt(np.sqrt(w[:, None, block]))
+        terms = np.concatenate([half[:, [a]] * half[:, a:] for a in range(z.shape[1])], axis=1)
+        return terms @ terms.mT
 
     moments = np.sum([gram(block) for block in blocks], axis=0)
     target = around.offset[:, first] * around.offset[:, second]

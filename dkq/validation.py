@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dkq import threads
-from dkq.arrays import Array
+from dkq.arrays import Array, lengths
 from dkq.errors import power
 from dkq.local import Neighbourhood, chunks, within_reach
 from dkq.sample import Sample, typical
@@ -63,7 +63,7 @@ def leave_out(sample: Sample, u: Array, b: float, degree: int, noise: float) -> 
         moves[..., rows] = step.transpose(1, 2, 0) * (h / (h - 1))
 
     threads.spread(job, chunks(len(at), n), f"Cross-validating at b = {b:.2g}")
-    distances = np.linalg.norm(sample.standard - fitted.mean(axis=0), axis=0)
+    distances = lengths(sample.standard - fitted.mean(axis=0))
     noise = typical(np.bincount(sample.ties, distances) / np.bincount(sample.ties))
     return LeftOut(fitted, moves, float(leverage.sum()), max(noise, 1e-7))
 

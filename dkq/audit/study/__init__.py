@@ -1,0 +1,1 @@
+"""The simulation study of the default method, which goes beyond the paper."""
