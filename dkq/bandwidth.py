@@ -9,7 +9,6 @@ from dkq.arrays import Array, lengths
 from dkq.local import CHUNK
 from dkq.progress import progress
 from dkq.sample import Sample, row_codes
-from dkq.solver import geometric_quantile
 from dkq.validation import leave_out
 
 CANDIDATES = (8.0, 2.0, *0.5 ** np.arange(20))
@@ -52,8 +51,9 @@ def rate(sample: Sample) -> float:
 
 
 def select(sample: Sample, degree: int) -> Selection:
-    """Try bandwidths from the widest down, until the loss is clearly rising."""
-    sample = sample.take(_distinct(sample))
+    """Try bandwidths from the widest down, until the loss is clearly rising or can fall no more."""
+    x = row_codes(sample.X.round(12))
+    sample = sample.take(_distinct(x, sample.ties))
     Y, u = sample.standard, _directions(sample.standard)
     losses: list[float] = []
     prices, noise, widest = [], 1.0, None
@@ -66,10 +66,11 @@ def select(sample: Sample, degree: int) -> Selection:
         prices.append(_rise(Y, fitted, fitted + moves, u) / max(leverage, 1))  # of one constant
         if b < 2 * rate(sample) and losses[-1] - min(losses) >= PATIENCE * prices[-1]:
             break
-    loss, tried = (
-        np.nan_to_num(losses) - np.nan_to_num(losses).min(),
-        np.array(CANDIDATES[: len(losses)]),
-    )
+        saturated = leverage > 0.8 * (x.max() + 1)  # nearly a constant for each value of X
+        if saturated and min(losses[:-1], default=np.inf) - losses[-1] <= prices[-1]:
+            break
+    loss, tried = np.nan_to_num(losses), np.array(CANDIDATES[: len(losses)])
+    loss -= loss.min()
     support = np.exp(-loss / np.fmax(TEMPER * prices[loss.argmin()], 1e-12))
     choice = np.exp(np.average(np.log(tried), weights=support))
     return Selection(float(choice), tried, loss * sample.unit)
@@ -90,22 +91,20 @@ def _directions(Y: Array) -> Array:
     """Both ways along the two main axes of the signs of Y (d, n); for d = 1, the median too."""
     if len(Y) == 1:
         return np.array([[0], [RADIUS], [-RADIUS]])
-    centred = Y - geometric_quantile(Y.T)[:, None]
-    signs = centred / (lengths(centred) + 1e-9)
+    signs = Y / (lengths(Y) + 1e-9)
     first, second = np.linalg.eigh(signs @ signs.T)[1].T[[-1, -2]]
     return RADIUS * np.array([first, second, -first, -second])
 
 
-def _distinct(sample: Sample) -> np.ndarray:
-    """The rows to validate on. A copy of a row would vouch for it, so copies are left out.
+def _distinct(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The rows to validate on, from codes for their X and Y.
 
-    Where X and Y are both so coarse that rows coincide by chance, copies are real data, and only
-    a repetition of the whole table is undone.
+    A copy of a row would vouch for it, so copies are left out. Where X and Y are both so coarse
+    that rows coincide by chance, copies are real data, and only a repetition of the whole table is
+    undone.
     """
-    y = sample.ties
     if y.max() + 1 == len(y):
         return np.arange(len(y))
-    x = row_codes(sample.X.round(12))
     _, rows, counts = np.unique(x * (y.max() + 1) + y, return_index=True, return_counts=True)
     coarse = y.max() < len(rows) / 2 and (x.max() + 1) * (y.max() + 1) < 20 * len(rows)
     return np.repeat(rows, counts // np.gcd.reduce(counts) if coarse else 1)

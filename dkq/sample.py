@@ -9,6 +9,7 @@ import numpy as np
 from dkq import limits
 from dkq.arrays import Array
 from dkq.composition import Spelling, find_spelling
+from dkq.solver import geometric_quantile
 from dkq.tables import column_names, numbers
 from dkq.weighting import Kernel
 
@@ -38,8 +39,8 @@ class Sample:
 
     @cached_property
     def origin(self) -> Array:
-        """The median of each response."""
-        return np.median(self.Y, axis=0)
+        """The median of Y, which turns and flips with it."""
+        return geometric_quantile(self.Y) if self.Y.shape[1] > 1 else np.median(self.Y, axis=0)
 
     @cached_property
     def unit(self) -> float:

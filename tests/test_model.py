@@ -1,0 +1,154 @@
+"""The estimators and the bandwidth, against plain routes and under changes that must not matter."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.optimize import linprog, minimize
+from scipy.stats import dirichlet
+
+import dkq
+from dkq import designs
+
+AT = np.array([[0.2, 0.3, 0.5], [0.5, 0.45, 0.05], [0, 0.4, 0.6]])
+U = np.array([[0, 0], [0.4, 0.5]])
+X, Y = designs.NAMED["triangle"].sample(400, np.random.default_rng(0))
+
+
+def test_degree_0_is_equation_2():
+    model = dkq.fit(X, Y, degree=0, bandwidth="rate")
+    assert model.bandwidth == pytest.approx(400 ** (-1 / 3))
+    kernel = np.array([dirichlet(point / model.bandwidth + 1).pdf(X.T) for point in AT])
+    assert_allclose(model.weights(AT), kernel / kernel.sum(axis=1, keepdims=True), rtol=1e-10)
+    assert_allclose(model.predict(AT, U), dkq.geometric_quantile(Y, U, kernel), atol=1e-8)
+    assert_allclose(model.predict(AT[0], U), model.predict(AT, U)[0], atol=1e-8)
+
+
+@pytest.mark.parametrize("d", [2, 3])
+@pytest.mark.parametrize("radius", [0, 0.6, 0.95])
+def test_degree_1_agrees_with_a_plain_optimiser(d, radius):
+    responses = np.column_stack([Y, np.random.default_rng(1).gamma(2, size=len(Y))])[:, :d]
+    model, u = dkq.fit(X, responses, bandwidth=0.15), radius * np.ones(d) / np.sqrt(d)
+
+    def loss(coef, z, w):
+        r = responses - z @ coef.reshape(3, d)
+        length = np.sqrt((r**2).sum(axis=1) + 1e-14)
+        return w @ (length + r @ u), -((z.T * w) @ (r / length[:, None] + u)).ravel()
+
+    for point in AT:
+        rows = np.column_stack([np.ones(len(X)), (X - point)[:, :2]]), model.weights(point)
+        plain = minimize(loss, np.zeros(3 * d), rows, jac=True, tol=1e-13)
+        assert_allclose(model.predict(point, u), plain.x[:d], atol=1e-5)
+
+
+@pytest.mark.parametrize("u", [-0.8, 0, 0.5])
+def test_degree_1_for_one_response_agrees_with_a_linear_programme(u):
+    model, n = dkq.fit(X, Y[:, 0], bandwidth=0.1), len(X)
+    for point in AT:
+        w, z = model.weights(point), np.column_stack([np.ones(n), (X - point)[:, :2]])
+        exact = linprog(
+            n * np.concatenate([np.zeros(3), (1 + u) * w, (1 - u) * w]),
+            A_eq=np.hstack([z, np.eye(n), -np.eye(n)]),
+            b_eq=Y[:, 0],
+            bounds=[(None, None)] * 3 + [(0, None)] * (2 * n),
+        )
+        assert_allclose(model.predict(point, u), exact.x[:1], atol=1e-6)
+
+
+def test_a_plane_without_noise_is_recovered_on_faces_and_vertices():
+    slopes, at = np.array([[1, 2], [-3, 0], [5, 1]]), np.vstack([AT, np.eye(3)])
+    assert_allclose(dkq.fit(X, X @ slopes).predict(at), at @ slopes, atol=1e-6)
+
+
+def test_rows_on_a_line_of_the_simplex_fit_as_one_part():
+    x = X[:, 0]
+    line = np.column_stack([x, (1 - x) / 4, 3 * (1 - x) / 4])
+    flat = dkq.fit(line, Y, bandwidth=0.1).predict([0.2, 0.2, 0.6], U)
+    assert_allclose(flat, dkq.fit(x, Y, bandwidth=0.1).predict(0.2, U), atol=1e-7)
+
+
+@pytest.mark.parametrize("degree", [0, 1])
+@pytest.mark.parametrize("n", [1, 2, 3, 5, 12])
+def test_very_few_rows_give_a_value_near_them_and_no_region_at_a_vertex(n, degree):
+    est = dkq.fit(X[:n], Y[:n], degree=degree).estimate(np.eye(3))
+    assert np.abs(est.value).max() < 5 * np.abs(Y[:n]).max()
+    assert np.isinf(est.se).all()
+
+
+@pytest.mark.parametrize("degree", [0, 1])
+def test_a_constant_response_comes_back(degree):
+    est = dkq.fit(X, np.tile([2.0, 3.0], (len(X), 1)), degree=degree).estimate(AT[:2], U)
+    assert_allclose(est.value, np.broadcast_to([2, 3], (2, 2, 2)), atol=1e-8)
+    assert est.contains([2, 3]).all() and not est.contains([2.01, 3]).any()
+
+
+@pytest.mark.parametrize("degree", [0, 1])
+def test_the_whole_default_ignores_order_and_moves_with_y(degree):
+    rows, turn = np.random.default_rng(2).permutation(len(X)), np.array([[0.6, 0.8], [-0.8, 0.6]])
+    first = dkq.fit(X, Y, degree=degree)
+    second = dkq.fit(X[rows][:, [2, 0]], (1e6 * Y @ turn + 5e6)[rows], degree=degree)
+    assert second.bandwidth == pytest.approx(first.bandwidth, rel=1e-6)
+    a, b = first.estimate(AT, U), second.estimate(AT[:, [2, 0]], U @ turn)
+    assert_allclose(b.value, 1e6 * a.value @ turn + 5e6, rtol=1e-6)
+    assert_allclose(b.center, 1e6 * a.center @ turn + 5e6, rtol=1e-5)
+    assert_allclose(b.volume, 1e12 * a.volume, rtol=1e-4)
+
+
+def test_standardized_results_follow_each_responses_unit():
+    units = np.array([1000, 0.01])
+    a, b = (dkq.fit(X, y, standardize=True).estimate(AT, U) for y in (Y, Y * units))
+    for name in ("value", "center", "se", "lower"):
+        assert_allclose(getattr(b, name), getattr(a, name) * units, rtol=1e-5)
+    assert not np.allclose(dkq.fit(X, Y * units).predict(AT, U), b.value, rtol=0.05)
+
+
+def test_contours_are_closed_curves_of_quantiles():
+    model = dkq.fit(X, Y, bandwidth=0.2)
+    rings = model.contour(AT, [0.3, 0.8], angles=8)
+    assert rings.shape == (3, 2, 9, 2) and model.contour(AT[0], 0.5).shape == (65, 2)
+    assert_array_equal(rings[:, :, 0], rings[:, :, -1])
+    assert_allclose(rings[:, 1, 2], model.predict(AT, [0, 0.8]), atol=1e-7)
+    with pytest.raises(ValueError, match="radius"):
+        model.contour(AT, 1)
+    with pytest.raises(ValueError, match="two responses"):
+        dkq.fit(X, Y[:, 0], bandwidth=0.2).contour(AT, 0.5)
+
+
+def waves(turns, n=800):
+    rng = np.random.default_rng(3)
+    x = rng.random(n)
+    return x, np.column_stack([np.sin(2 * np.pi * turns * x), x]) + 0.3 * rng.normal(size=(n, 2))
+
+
+def test_the_bandwidth_falls_as_the_truth_bends_more():
+    flat, one, three = (dkq.fit(*waves(turns)).bandwidth for turns in (0, 1, 3))
+    assert flat > 4 * one and one > 2 * three
+
+
+@pytest.mark.parametrize("degree", [0, 1])
+def test_the_bandwidth_is_near_the_best_by_plain_cross_validation(degree):
+    x, y = waves(1, 150)
+    u, candidates = 0.5 * np.array([[1, 0], [-1, 0], [0, 1], [0, -1]]), 0.16 / 2 ** np.arange(7)
+
+    def loss(b, i):
+        others = dkq.fit(np.delete(x, i), np.delete(y, i, axis=0), bandwidth=b, degree=degree)
+        r = y[i] - others.predict(x[i], u)
+        return np.linalg.norm(r, axis=1).sum() + (r * u).sum()
+
+    best = min(candidates, key=lambda b: sum(loss(b, i) for i in range(len(x))))
+    assert best / 2.5 < dkq.fit(x, y, degree=degree).bandwidth < best * 2.5
+
+
+def test_repeated_rows_and_tied_values_do_not_shrink_the_bandwidth():
+    x, y = waves(1)
+    b = dkq.fit(x, y).bandwidth
+    assert dkq.fit(np.tile(x, 2), np.tile(y, (2, 1))).bandwidth == pytest.approx(b, rel=1e-6)
+    assert b / 3 < dkq.fit(x.round(1), y).bandwidth < b * 3
+    assert b / 3 < dkq.fit(x, y.round()).bandwidth < b * 3
+    assert dkq.fit(np.full(len(y), 0.3), y).bandwidth > 0
+
+
+def test_an_outlier_moves_neither_the_bandwidth_nor_the_estimate_much():
+    x, y = waves(1)
+    clean, wild = dkq.fit(x, y), dkq.fit(np.append(x, 0.3), np.vstack([y, [1e12, -9999]]))
+    assert wild.bandwidth == pytest.approx(clean.bandwidth, rel=0.2)
+    assert_allclose(wild.estimate(0.3).upper, clean.estimate(0.3).upper, atol=0.03)
