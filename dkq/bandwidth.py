@@ -9,10 +9,10 @@ from dkq.arrays import Array, lengths
 from dkq.local import CHUNK
 from dkq.progress import progress
 from dkq.sample import Sample, row_codes
+from dkq.smoother import FLAT
 from dkq.validation import leave_out
 
-CANDIDATES = (8.0, 2.0, *0.5 ** np.arange(20))
-"""At the widest the weights are nearly equal, and the fit is one plane."""
+CANDIDATES = (FLAT, 2.0, *0.5 ** np.arange(20))
 RADIUS = 0.5
 """The length of the directions whose loss is scored."""
 CAUTION = 1.3
@@ -21,6 +21,8 @@ TEMPER = 0.6
 """A candidate's weight falls by a factor e for this many constants' worth of loss."""
 PATIENCE = 6.0
 """The search ends when the loss is this many constants' worth above its least."""
+CEILING = 2.0
+"""No plane's value may have more variance than this times the root of the mean leverage."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +33,14 @@ class Selection:
         bandwidth: The choice: the geometric mean of the candidates, weighted toward low loss.
         candidates: The bandwidths tried, from the widest down.
         loss: The mean cross-validated loss of each, less the least.
+        ceiling: With degree 1, the bandwidth is raised at any point where the sum of the plane's
+            squared weights would exceed this.
     """
 
     bandwidth: float
     candidates: Array
     loss: Array
+    ceiling: float | None
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the criterion curve and return the matplotlib axes."""
@@ -56,14 +61,15 @@ def select(sample: Sample, degree: int) -> Selection:
     sample = sample.take(_distinct(x, sample.ties))
     Y, u = sample.standard, _directions(sample.standard)
     losses: list[float] = []
-    prices, noise, widest = [], 1.0, None
+    prices, leverages, noise, widest = [], [], 1.0, None
     for b in progress(CANDIDATES, len(CANDIDATES), "Choosing the bandwidth"):
         fitted, moves, leverage, noise = leave_out(sample, u, b, degree, noise)
         if losses and (leverage > Y.shape[1] / 4 or np.isnan(fitted).any()):
             break
         widest = fitted if widest is None else widest
         losses.append(_rise(Y, widest, fitted + CAUTION * moves, u))
-        prices.append(_rise(Y, fitted, fitted + moves, u) / max(leverage, 1))  # of one constant
+        leverages.append(max(leverage, 1))
+        prices.append(_rise(Y, fitted, fitted + moves, u) / leverages[-1])  # of one constant
         if b < 2 * rate(sample) and losses[-1] - min(losses) >= PATIENCE * prices[-1]:
             break
         saturated = leverage > 0.8 * (x.max() + 1)  # nearly a constant for each value of X
@@ -72,8 +78,9 @@ def select(sample: Sample, degree: int) -> Selection:
     loss, tried = np.nan_to_num(losses), np.array(CANDIDATES[: len(losses)])
     loss -= loss.min()
     support = np.exp(-loss / np.fmax(TEMPER * prices[loss.argmin()], 1e-12))
-    choice = np.exp(np.average(np.log(tried), weights=support))
-    return Selection(float(choice), tried, loss * sample.unit)
+    b, leverage = np.exp(np.average(np.log([tried, leverages]), axis=1, weights=support))
+    ceiling = float(CEILING * np.sqrt(leverage / Y.shape[1])) if degree else None
+    return Selection(float(b), tried, loss * sample.unit, ceiling)
 
 
 def _rise(Y: Array, old: Array, new: Array, u: Array) -> float:

@@ -1,15 +1,15 @@
 """Sampling errors by the paper's two routes, equation (19) and the bootstrap."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from dkq import kernels, threads
 from dkq.arrays import Array
 from dkq.errors import Errors, power
-from dkq.local import chunks, fit_at
+from dkq.local import chunks
 from dkq.sample import Sample
+from dkq.smoother import Smoother
 from dkq.solver import geometric_quantile
 
 RESAMPLES = 300
@@ -102,42 +102,28 @@ def plugin(
 
 
 def bootstrap(
-    sample: Sample,
-    at: Array,
-    u: Array,
-    b: float,
-    degree: int,
-    groups: Groups,
-    seed: Any,
-    out: Errors,
+    smoother: Smoother, at: Array, b: Array, u: Array, groups: Groups, seed: int, out: Errors
 ) -> None:
     """Refit to resampled rows or clusters, the same for every point, around the values in `out`."""
-    n, units = len(sample.X), groups.count if groups.clustered else len(sample.X)
-    pieces = chunks(RESAMPLES, n)
-    streams = dict(
-        zip(
-            (piece.start for piece in pieces),
-            np.random.default_rng(seed).spawn(len(pieces)),
-            strict=True,
-        )
-    )
+    sample = smoother.sample
+    units = groups.count if groups.clustered else len(sample.X)
     out.shares[:] = np.nan
 
     def refit(piece: slice) -> None:
         size = piece.stop - piece.start
-        draws = streams[piece.start].integers(units, size=(size, units))
+        draws = np.random.default_rng([seed, piece.start]).integers(units, size=(size, units))
         draws += np.arange(0, size * units, units)[:, None]
         counts = np.bincount(draws.ravel(), minlength=size * units).reshape(size, units)
         counts = counts.take(groups.codes, axis=1) if groups.clustered else counts
         for i in range(len(at)):
-            weights = counts * sample.kernel.weights(at[i : i + 1], b)
+            weights = counts * sample.kernel.weights(at[i : i + 1], b[i])
             total = weights.sum(axis=1, keepdims=True)
             if total.all():
                 weights /= total
-                refits = fit_at(sample, at[[i] * size], weights, u, degree)
+                refits = smoother.values(at[[i] * size], weights, u)
                 out.shares[i, :, :, piece] = np.moveaxis(refits, 0, -1)
 
-    threads.spread(refit, pieces, "Resampling")
+    threads.spread(refit, chunks(RESAMPLES, len(sample.X)), "Resampling")
     stuck = (out.shares == out.value[..., None]).all(axis=2).mean(axis=-1) > 0.9
     out.why[stuck] = 'resampling cannot move the estimate off a tied value; use method="robust"'
     lost = np.isnan(out.shares).any(axis=(2, 3))

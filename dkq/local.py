@@ -5,10 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from dkq import regression, solver, threads
+from dkq import regression, threads
 from dkq.arrays import Array
 from dkq.newton import NEGLIGIBLE
-from dkq.sample import Sample
 
 EXACT = 1e-11
 """The smoothing at which a local-linear fit ends, in typical distances of Y."""
@@ -106,16 +105,6 @@ class Neighbourhood:
 def within_reach(variance: Array) -> Array:
     """How much of the way to follow a plane, if all of it adds this many rows' variance."""
     return np.sqrt(LEVERAGE / np.maximum(variance, LEVERAGE))
-
-
-def fit_at(sample: Sample, at: Array, w: Array, u: Array, degree: int) -> Array:
-    """The estimates (m, k, d) under weights (m, n), in `sample.Y`'s units; NaN if not reached."""
-    if degree:
-        around = Neighbourhood.of(sample.parts, sample.standard, at, w)
-        return sample.origin + sample.unit * around.read(around.planes(u)[0])
-    out = np.full((len(w), *u.shape), np.nan)
-    solver.fill(sample.Y, u, w, out)
-    return out
 
 
 def chunks(count: int, rows: int) -> list[slice]:

@@ -13,9 +13,10 @@ from dkq.arrays import Array
 from dkq.bandwidth import Selection, rate, select
 from dkq.errors import Errors
 from dkq.estimate import Contrast, Estimate, Request
-from dkq.local import chunks, fit_at
+from dkq.local import chunks
 from dkq.robust import Pilot
 from dkq.sample import Sample, read_sample
+from dkq.smoother import Smoother
 from dkq.solver import check_directions, drop_axes, not_reached, quantiles, read_directions
 from dkq.tables import by_name, numbers
 
@@ -75,7 +76,8 @@ class Model:
     directions, results have those two axes first, less each that the caller did not give.
 
     Attributes:
-        bandwidth: b.
+        bandwidth: b. An "auto" one of degree 1 is raised at points with too few rows near them to
+            carry a plane; `weights` shows the result.
         degree: 0 or 1.
         selection: The criterion behind an "auto" bandwidth, which has a `plot()`; else None.
     """
@@ -104,20 +106,23 @@ class Model:
         """The weights (m, n) of the rows used, in their order; they sum to 1 at each point."""
         _, points, many = self._sample.spelling.read(at)
         limits.check_request(len(points) * self.n, 0)
-        w = self._sample.kernel.weights(points, self.bandwidth)
+        w = np.empty((len(points), self.n))
+        for part in chunks(*w.shape):
+            w[part] = self._smoother.weights(points[part])
         return w if many else w[0]
 
     def predict(self, at: Any, u: ArrayLike | None = None) -> Array:
         """The estimates of Q(u | at), (m, k, d)."""
         request = self._request(at, u)
-        sample, out = self._sample, np.empty((len(request.at), *request.u.shape))
+        sample, smoother = self._sample, self._smoother
+        out = np.empty((len(request.at), *request.u.shape))
 
         def job(part: slice) -> None:
-            w = sample.kernel.weights(request.at[part], self.bandwidth)
-            out[part] = fit_at(sample, request.at[part], w, request.u, self.degree)
+            points = request.at[part]
+            out[part] = smoother.values(points, smoother.weights(points), request.u)
 
         if len(out) == 1 and not self.degree:
-            out = quantiles(sample.Y, request.u, sample.kernel.weights(request.at, self.bandwidth))
+            out = quantiles(sample.Y, request.u, smoother.weights(request.at))
         else:
             threads.spread(job, chunks(len(out), self.n), "Estimating")
         _check_reached(out, request)
@@ -168,9 +173,7 @@ class Model:
         ((2, 1), (2, 1, 1))
         """
         request = self._request(at, u)
-        plan = regions.Plan.of(
-            self._sample, self.degree, level, method, clusters, simultaneous, seed
-        )
+        plan = regions.Plan.of(self._smoother, level, method, clusters, simultaneous, seed)
         errors, n_eff = self._errors(request, plan)
         return Estimate(request, errors, n_eff, level, plan.tail(errors), f"{self!r}\n{plan}")
 
@@ -207,7 +210,7 @@ class Model:
         if len(second.at) not in (1, len(first.at)) or len(second.u) not in (1, len(first.u)):
             raise ValueError("minus_at and minus_u need one entry each, or as many as at and u.")
         plan = regions.Plan.of(
-            self._sample, self.degree, level, method, clusters, simultaneous, seed, joint=True
+            self._smoother, level, method, clusters, simultaneous, seed, joint=True
         )
         (a, n_a), (b, n_b) = self._errors(first, plan), self._errors(second, plan)
         less = [
@@ -237,12 +240,17 @@ class Model:
             sample.spelling, sample.responses, written, points, directions, many_points, many_u
         )
 
+    @property
+    def _smoother(self) -> Smoother:
+        ceiling = self.selection.ceiling if self.selection else None
+        return Smoother(self._sample, self.degree, self.bandwidth, ceiling)
+
     @cached_property
     def _pilot(self) -> Pilot:
         return Pilot.of(self._sample, self.bandwidth)
 
     def _errors(self, request: Request, plan: regions.Plan) -> tuple[Errors, Array]:
-        errors, n_eff = plan.errors(request.at, request.u, self.bandwidth, lambda: self._pilot)
+        errors, n_eff = plan.errors(request.at, request.u, lambda: self._pilot)
         _check_reached(errors.value, request)
         return errors, n_eff
 

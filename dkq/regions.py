@@ -12,9 +12,9 @@ from dkq.arrays import Array
 from dkq.bandwidth import rate
 from dkq.errors import Errors, joint_tail
 from dkq.inference import Groups
-from dkq.local import chunks, fit_at
+from dkq.local import chunks
 from dkq.robust import Pilot, robust
-from dkq.sample import Sample
+from dkq.smoother import Smoother
 
 METHODS = {
     "robust": "bias-aware",
@@ -29,8 +29,7 @@ NEAR = 1.5
 class Plan:
     """The checked options of `Model.estimate`."""
 
-    sample: Sample
-    degree: int
+    smoother: Smoother
     level: float
     method: str
     groups: Groups
@@ -40,8 +39,7 @@ class Plan:
     @classmethod
     def of(
         cls,
-        sample: Sample,
-        degree: int,
+        smoother: Smoother,
         level: float,
         method: str,
         clusters: Any,
@@ -54,31 +52,31 @@ class Plan:
             raise ValueError(f"level must lie between 0 and 1, as 0.95 does; it is {level!r}.")
         if method not in METHODS:
             raise ValueError(f"method must be one of {list(METHODS)}, not {method!r}.")
-        if method == "plugin" and (degree or clusters is not None):
+        if method == "plugin" and (smoother.degree or clusters is not None):
             raise ValueError(
                 'method="plugin" is equation (19), which needs degree=0 and independent rows; '
                 '"robust" and "bootstrap" do not.'
             )
-        groups = Groups.of(sample, clusters, simultaneous or joint)
+        groups = Groups.of(smoother.sample, clusters, simultaneous or joint)
         rng = np.random.default_rng(0 if seed is None and method != "bootstrap" else seed)
-        return cls(sample, degree, level, method, groups, simultaneous, int(rng.integers(2**63)))
+        return cls(smoother, level, method, groups, simultaneous, int(rng.integers(2**63)))
 
-    def errors(
-        self, at: Array, u: Array, b: float, pilot: Callable[[], Pilot]
-    ) -> tuple[Errors, Array]:
+    def errors(self, at: Array, u: Array, pilot: Callable[[], Pilot]) -> tuple[Errors, Array]:
         """The estimates and their errors in the user's units, and the effective sample sizes."""
-        sample, groups, resample = self.sample, self.groups, self.method == "bootstrap"
+        smoother, groups, resample = self.smoother, self.groups, self.method == "bootstrap"
+        sample, b = smoother.sample, smoother.b
         (m, n), (k, d) = (len(at), len(sample.X)), u.shape
         fits, shares = (inference.RESAMPLES,) * 2 if resample else (1, groups.kept)
         limits.check_request(m * k * d * (d + shares), m * k * n * fits)
-        out, n_eff = Errors.blank(m, k, d, shares), np.empty(m)
+        out, n_eff, bandwidths = Errors.blank(m, k, d, shares), np.empty(m), np.empty(m)
         medians = pilot() if self.method == "robust" else None
 
         def job(part: slice) -> None:
             points, some = at[part], out[part]
-            w = sample.kernel.weights(points, b)
+            bandwidths[part] = smoother.bandwidths(points)
+            w = sample.kernel.weights(points, bandwidths[part])
             n_eff[part] = 1 / np.vecdot(w, w)
-            some.center[:] = some.value[:] = fit_at(sample, points, w, u, self.degree)
+            some.center[:] = some.value[:] = smoother.values(points, w, u)
             if medians is not None:
                 robust(sample, medians, points, u, b, groups, some)
             if self.method == "plugin":
@@ -86,13 +84,13 @@ class Plan:
             if resample and groups.clustered:
                 some.dof[:] = groups.effective(w)[:, None] - 1
             near = sample.kernel.neighbours(points, min(b, rate(sample) / 3))
-            thin = (near < NEAR) | (n_eff[part] < d + 1 + self.degree * at.shape[1])
+            thin = (near < NEAR) | (n_eff[part] < d + 1 + smoother.degree * at.shape[1])
             some.why[thin] = "too few rows lie near the point"
 
         threads.spread(job, chunks(m, n), "Estimating")
         if resample:
             thin = out.why.copy()
-            inference.bootstrap(sample, at, u, b, self.degree, groups, self.seed, out)
+            inference.bootstrap(smoother, at, bandwidths, u, groups, self.seed, out)
             out.why[:] = np.where(thin == "", out.why, thin)
         units = "clusters" if groups.clustered else "rows"
         out.why[(out.why == "") & (out.dof < d)] = (

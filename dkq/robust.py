@@ -17,6 +17,7 @@ from dkq.errors import Errors, power
 from dkq.inference import Groups, matched
 from dkq.local import Neighbourhood
 from dkq.sample import Sample
+from dkq.smoother import FLAT, widened
 from dkq.validation import leave_out
 
 NARROW, WIDEST = 0.5, 1.5
@@ -40,10 +41,10 @@ class Pilot(NamedTuple):
     def of(cls, sample: Sample, b: float) -> "Pilot":
         """At bandwidth b, or a wider one if b leaves the residuals too few degrees of freedom."""
         (d, n), noise = sample.standard.shape, 0.5
-        b = float(np.clip(b, rate(sample) / 1000, 8))
+        b = float(np.clip(b, rate(sample) / 1000, FLAT))
         while True:
             fit = leave_out(sample, np.zeros((1, d)), b, 1, noise)
-            if b < 8 and (fit.leverage > n / 4 or np.isnan(fit.fitted).any()):
+            if b < FLAT and (fit.leverage > n / 4 or np.isnan(fit.fitted).any()):
                 b *= 4
             elif fit.noise < noise / 4:  # the loss was smoothed too much
                 noise = fit.noise / 2
@@ -58,9 +59,10 @@ def robust(
 ) -> None:
     """Fill in the centres and covariances at a few points."""
     d, b = u.shape[1], min(NARROW * b, WIDEST * rate(sample))
-    w = sample.kernel.weights(at, b)
-    wide = Neighbourhood.of(sample.parts, pilot.residuals, at, _widened(sample, at, w, b), 1e-6)
-    ell, determined = quadratic_weights(wide.reweighted(w))
+    wider = widened(sample, at, b, lambda _, w: np.vecdot(w, w) * SUPPORT * at.shape[1])
+    w = sample.kernel.weights(at, wider)
+    wide = Neighbourhood.of(sample.parts, pilot.residuals, at, w, 1e-6)
+    ell, determined = quadratic_weights(wide.reweighted(sample.kernel.weights(at, b)))
     near = np.maximum(wide.linear, 0)  # positive weights that are centred on the point
     near /= near.sum(axis=1, keepdims=True)
     size, rows, atoms = 1 / np.vecdot(near, near), wide.rows, pilot.atoms
@@ -122,15 +124,6 @@ def quadratic_weights(around: Neighbourhood) -> tuple[Array, np.ndarray]:
     missed = np.abs(np.vecdot(moments, solution[:, None]) - target).max(axis=1)
     astray = np.abs(ell @ around.X.T - around.at).max(axis=1)
     return ell, (missed < 1e-4 * np.abs(target).max(axis=1)) & (astray < 1e-6)
-
-
-def _widened(sample: Sample, at: Array, w: Array, b: float) -> Array:
-    """The weights w at bandwidth b, with b raised at each point until it has its `SUPPORT`."""
-    w = w.copy()
-    while b < 8 and (thin := np.vecdot(w, w) * SUPPORT * at.shape[1] > 1).any():
-        b *= 1.5
-        w[thin] = sample.kernel.weights(at[thin], b)
-    return w
 
 
 def _spread(w: Array, length: Array) -> Array:

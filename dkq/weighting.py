@@ -24,10 +24,10 @@ def _exp2(x: float) -> float:
 
 
 @compiled
-def _fill(logs: Array, at: Array, b: float, out: Array, log_mass: Array) -> None:
+def _fill(logs: Array, at: Array, bandwidths: Array, out: Array, log_mass: Array) -> None:
     parts, n = logs.shape
     for m in range(len(at)):
-        w, peak = out[m], 0.0
+        w, b, peak = out[m], bandwidths[m], 0.0
         w[:] = 0.0
         for j in range(parts):
             power, row = at[m, j], logs[j]
@@ -57,13 +57,14 @@ class Kernel:
     def __init__(self, X: Array) -> None:
         self.logs = np.log2(X.T, out=np.full(X.T.shape, LOG_ZERO), where=X.T > 0)
 
-    def _weigh(self, at: Array, b: float) -> tuple[Array, Array]:
+    def _weigh(self, at: Array, b: float | Array) -> tuple[Array, Array]:
         out, log_mass = np.empty((len(at), self.logs.shape[1])), np.empty(len(at))
-        _fill(self.logs, np.array(at, dtype=float, order="C"), float(b), out, log_mass)
+        points = np.array(at, dtype=float, order="C")
+        _fill(self.logs, points, np.full(len(at), b, dtype=float), out, log_mass)
         return out, log_mass
 
-    def weights(self, at: Array, b: float) -> Array:
-        """The weights (m, n) at points (m, s + 1). Each row sums to 1."""
+    def weights(self, at: Array, b: float | Array) -> Array:
+        """The weights (m, n) at points (m, s + 1), for one b or m of them. Each row sums to 1."""
         out, log_mass = self._weigh(at, b)
         if np.isneginf(log_mass).any():
             point = at[log_mass.argmin()].round(6).tolist()

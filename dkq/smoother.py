@@ -1,0 +1,65 @@
+"""The estimator: a sample with its degree and bandwidth, and how that widens where rows are few."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from dkq import solver
+from dkq.arrays import Array
+from dkq.local import Neighbourhood
+from dkq.sample import Sample
+
+FLAT = 8.0
+"""At this bandwidth the weights are nearly equal, and the fit is one plane."""
+STEP = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Smoother:
+    """Local fits of one degree, at bandwidth b."""
+
+    sample: Sample
+    degree: int
+    b: float
+    ceiling: float | None = None
+    """If given, b is raised wherever a plane's value has more variance than this, in rows'."""
+
+    def bandwidths(self, at: Array) -> Array:
+        """The bandwidth (m,) at each point."""
+        if (ceiling := self.ceiling) is None:
+            return np.full(len(at), self.b)
+
+        def excess(points: Array, w: Array) -> Array:
+            linear = Neighbourhood.of(self.sample.parts, self.sample.standard, points, w).linear
+            return np.vecdot(linear, linear) / ceiling
+
+        return widened(self.sample, at, self.b, excess)
+
+    def weights(self, at: Array) -> Array:
+        """The weights (m, n) at points (m, s + 1)."""
+        return self.sample.kernel.weights(at, self.bandwidths(at))
+
+    def values(self, at: Array, w: Array, u: Array) -> Array:
+        """The estimates (m, k, d) under weights (m, n), in `sample.Y`'s units, or NaN."""
+        sample = self.sample
+        if self.degree:
+            around = Neighbourhood.of(sample.parts, sample.standard, at, w)
+            return sample.origin + sample.unit * around.read(around.planes(u)[0])
+        out = np.full((len(w), *u.shape), np.nan)
+        solver.fill(sample.Y, u, w, out)
+        return out
+
+
+def widened(sample: Sample, at: Array, b: float, excess: Callable[[Array, Array], Array]) -> Array:
+    """The bandwidths (m,), from b up, at which `excess(points, weights)` has fallen to about 1.
+
+    They are interpolated between steps, so that they change smoothly from point to point.
+    """
+    found, thin = np.full(len(at), b), np.arange(len(at))
+    above = np.log(excess(at, sample.kernel.weights(at, b)))
+    while b < FLAT and (above > 0).any():
+        thin, before, b = thin[above > 0], above[above > 0], b * STEP
+        above = np.log(excess(at[thin], sample.kernel.weights(at[thin], b)))
+        found[thin] *= STEP ** (before / (before - np.minimum(above, 0)))
+    return found
