@@ -99,8 +99,9 @@ def _directions(Y: Array) -> Array:
     if len(Y) == 1:
         return np.array([[0], [RADIUS], [-RADIUS]])
     signs = Y / (lengths(Y) + 1e-9)
-    first, second = np.linalg.eigh(signs @ signs.T)[1].T[[-1, -2]]
-    return RADIUS * np.array([first, second, -first, -second])
+    axes = np.linalg.eigh(signs @ signs.T)[1].T[[-1, -2]]
+    axes[((axes @ signs) ** 3).sum(axis=1) < 0] *= -1  # so that their order turns with Y
+    return RADIUS * np.vstack([axes, -axes])
 
 
 def _distinct(x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -20,11 +20,11 @@ from dkq.sample import Sample
 from dkq.smoother import FLAT, widened
 from dkq.validation import leave_out
 
-NARROW, WIDEST = 0.5, 1.5
+NARROW, WIDEST = 0.3, 0.8
 """The quadratic's bandwidth: this share of b, but at most this many "rate" bandwidths."""
-SUPPORT = 80
+SUPPORT = 90
 """The effective rows, for each part, that D1, Dx and the pilot's direction are estimated from."""
-FREEDOM = 0.7
+FREEDOM = 0.75
 """The degrees of freedom that one effective row gives the covariance of a median."""
 
 
@@ -79,7 +79,7 @@ def robust(
         lever = pilot.noise * power(_curvature(r, length, near, blur * spread), -1)
         center += np.vecdot(lever, np.vecdot(score, ell[:, None])[:, None])
         variance = (score * near[:, None]) @ score.mT * np.vecdot(ell, ell)[:, None, None]
-        out.dof[:, k] = FREEDOM * size * (1 - np.linalg.norm(direction)) ** (1 / d)
+        out.dof[:, k] = FREEDOM * size * (1 - np.linalg.norm(direction)) ** (3 / (d + 2))
         if groups.count:
             shares = groups.sums(score * ell[:, None], rows)
         if groups.clustered:

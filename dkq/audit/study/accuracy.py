@@ -16,7 +16,7 @@ from dkq.audit.verdicts import Measured
 from dkq.designs import Design
 
 RUNS = {200: 20, 500: 20, 2000: 12}
-BANDWIDTHS = {1: np.array([8, 1, *0.4 / 1.8 ** np.arange(7)]), 0: 0.25 / 2.2 ** np.arange(7)}
+BANDWIDTHS = {1: np.array([8, 1, *0.4 / 1.8 ** np.arange(8)]), 0: 0.25 / 2.2 ** np.arange(7)}
 """What hindsight may choose from, for each degree."""
 WIDTHS = (0.05, 0.09, 0.16, 0.3, 3.0)
 LEAVES = (10, 30)
@@ -55,8 +55,8 @@ def _kernel_regression(X: Array, Y: Array, at: Array, width: float) -> Array:
     from statsmodels.nonparametric.kernel_regression import KernelReg
 
     s = X.shape[1] - 1
-    fits = [KernelReg(y, X[:, :s], "c" * s, "ll", [width] * s).fit(at[:, :s])[0] for y in Y.T]
-    return np.column_stack(fits)
+    fits = [KernelReg(y, X[:, :s], "c" * s, "ll", [width] * s, rng=0) for y in Y.T]
+    return np.column_stack([each.fit(at[:, :s])[0] for each in fits])
 
 
 def _forest(X: Array, Y: Array, at: Array, leaf: int, seed: int) -> Array:

@@ -25,10 +25,6 @@ def _tilt(X: Array) -> Array:
     return np.column_stack([2 * X[:, 0] - X[:, 1], X[:, 1] + 2 * X[:, -1]])
 
 
-def _steep(X: Array) -> Array:
-    return np.column_stack([4 * X[:, 0] - 2 * X[:, 1], 3 * X[:, -1]])
-
-
 def _waves(X: Array) -> Array:
     return np.column_stack([np.sin(2 * np.pi * X[:, 0]), np.cos(np.pi * X[:, 1])])
 
@@ -41,13 +37,26 @@ def _fan(X: Array) -> Array:
     return X[:, :1] * [3, -2, 1]
 
 
-def _ridge(X: Array) -> Array:
-    first, second, last = X[:, 0], X[:, 1], X[:, -1]
-    return np.column_stack([6 * first * second, np.exp(1.5 * last), 2 * first - second])
-
-
 def _saddle(X: Array) -> Array:
     return np.column_stack([3 * X[:, 0] + 4 * X[:, 1] * X[:, 2], 3 * (X[:, 3] ** 2 - X[:, 1])])
+
+
+def _arch(X: Array) -> Array:
+    return np.column_stack([6 * X[:, 0] * X[:, 1], np.log(1 + 4 * X[:, 0])])
+
+
+def _slope(X: Array) -> Array:
+    return X @ [[2, 0, 1], [-1, 1.5, 0], [0, -1, -2]]
+
+
+def _dome(X: Array) -> Array:
+    first, second, last = X.T
+    return np.column_stack([2 * np.exp(-3 * ((X - 1 / 3) ** 2).sum(1)), 2 * first * second + last])
+
+
+def _twist(X: Array) -> Array:
+    first, second, third, last = X.T
+    return np.column_stack([2 * np.sin(np.pi * first) + second, 3 * third * last - 2 * second])
 
 
 def _opening(X: Array) -> Array:
@@ -60,11 +69,13 @@ CASES = {
     "tilt": Case(Design((2, 2, 2), _tilt, _opening, student(4)), "straight", "Student 4", False),
     "waves": Case(Design((2, 2, 2), _waves, 0.6, skewed([1, 0.5])), "curved", "skewed", False),
     "bowl": Case(designs.NAMED["tetrahedron"], "curved", "Gaussian", False),
-    "ramp": Case(Design((2, 4), _ramp, 0.7, student(3)), "curved", "Student 3", True),
-    "fan": Case(Design((1, 1), _fan, _opening, skewed([1, 0, -0.5])), "straight", "skewed", True),
-    "steep": Case(Design((3, 3, 2), _steep, [[0.8, 0], [0.4, 0.6]]), "straight", "Gaussian", True),
-    "ridge": Case(Design((1, 1, 1), _ridge, 0.5, student(4)), "curved", "Student 4", True),
-    "saddle": Case(Design((2, 2, 2, 2), _saddle, 0.6, skewed([0.5, 1])), "curved", "skewed", True),
+    "ramp": Case(Design((2, 4), _ramp, 0.7, student(3)), "curved", "Student 3", False),
+    "fan": Case(Design((1, 1), _fan, _opening, skewed([1, 0, -0.5])), "straight", "skewed", False),
+    "saddle": Case(Design((2, 2, 2, 2), _saddle, 0.6, skewed([0.5, 1])), "curved", "skewed", False),
+    "arch": Case(Design((3, 1.5), _arch, 0.6, skewed([-1, 0.5])), "curved", "skewed", True),
+    "slope": Case(Design((1.5, 3, 2), _slope, _opening), "straight", "Gaussian", True),
+    "dome": Case(Design((1, 1, 1), _dome, 0.5, student(4)), "curved", "Student 4", True),
+    "twist": Case(Design((1.5, 1.5, 2, 2), _twist, 0.7, student(5)), "curved", "Student 5", True),
 }
 
 
