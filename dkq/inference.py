@@ -43,8 +43,11 @@ class Groups:
         return np.reshape(flat, (*terms.shape[:-1], self.count))
 
     def effective(self, w: Array, rows: slice | np.ndarray = slice(None)) -> Array:
-        """The number of equal groups that are worth as much as these, under weights (m, rows)."""
-        shares = self.sums(np.abs(w), rows) ** 2
+        """The number of equal groups that are worth as much as these, under weights (m, rows).
+
+        This is Satterthwaite's count, supposing that a group's rows share a third of their noise.
+        """
+        shares = 2 * self.sums(w * w, rows) + self.sums(w, rows) ** 2
         return shares.sum(axis=-1) ** 2 / np.vecdot(shares, shares)
 
 

@@ -87,7 +87,8 @@ def robust(
             own = groups.sums(np.abs(ell), rows)
             shares /= np.sqrt(np.maximum(1 - own / own.sum(axis=1, keepdims=True), 0.01))[:, None]
             variance += power(shares @ shares.mT - variance, 1)  # only ever more than for rows
-            out.dof[:, k] = np.minimum(out.dof[:, k], groups.effective(ell, rows) - 1)
+            # That floor keeps an ellipsoid from being flat, which is worth a degree of freedom.
+            out.dof[:, k] = np.minimum(out.dof[:, k], groups.effective(ell, rows) - (d == 1))
         # Beside an atom, the true score turns by up to the atom's weight, unseen by the fit.
         turn = (d > 1) / (d * (d + 1)) * tied[:, None, None] ** 2 * np.eye(d)
         cov = lever @ (variance + turn) @ lever

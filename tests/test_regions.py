@@ -76,8 +76,8 @@ def test_default_regions_cover_on_a_face_and_at_a_vertex():
         est = dkq.fit(*design.sample(1500, rng)).estimate(at, U)
         return est.contains(truth), np.isfinite(est.volume)
 
-    held, bounded = share(trial, 60)
-    assert bounded.min() > 0.5 and ((1 - held) / bounded).max() < 0.15
+    held, bounded = share(trial, 200)
+    assert bounded.min() > 0.5 and ((1 - held) / bounded).max() < 0.12
 
 
 @pytest.mark.parametrize("d", [1, 2])
