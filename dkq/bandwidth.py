@@ -21,6 +21,8 @@ TEMPER = 0.6
 """A candidate's weight falls by a factor e for this many constants' worth of loss."""
 PATIENCE = 6.0
 """The search ends when the loss is this many constants' worth above its least."""
+ROWS = 50_000
+"""Of more rows than this, an even sample is validated on, and the result scaled as "rate" is."""
 CEILING = 2.0
 """No plane's value may have more variance than this times the root of the mean leverage."""
 
@@ -59,6 +61,9 @@ def select(sample: Sample, degree: int) -> Selection:
     """Try bandwidths from the widest down, until the loss is clearly rising or can fall no more."""
     x = row_codes(sample.X.round(12))
     sample = sample.take(_distinct(x, sample.ties))
+    whole, stride = rate(sample), -(-len(sample.X) // ROWS)
+    if stride > 1:
+        sample = sample.take(np.flatnonzero(sample.rank % stride == 0))
     Y, u = sample.standard, _directions(sample.standard)
     losses: list[float] = []
     prices, leverages, noise, widest = [], [], 1.0, None
@@ -76,9 +81,9 @@ def select(sample: Sample, degree: int) -> Selection:
         if saturated and min(losses[:-1], default=np.inf) - losses[-1] <= prices[-1]:
             break
     loss, tried = np.nan_to_num(losses), np.array(CANDIDATES[: len(losses)])
-    loss -= loss.min()
+    loss, tried = loss - loss.min(), tried * (whole / rate(sample))
     support = np.exp(-loss / np.fmax(TEMPER * prices[loss.argmin()], 1e-12))
-    b, leverage = np.exp(np.average(np.log([tried, leverages]), axis=1, weights=support))
+    b, leverage = np.exp(np.average(np.log(np.vstack([tried, leverages])), axis=1, weights=support))
     ceiling = float(CEILING * np.sqrt(leverage / Y.shape[1])) if degree else None
     return Selection(float(b), tried, loss * sample.unit, ceiling)
 

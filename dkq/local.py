@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dkq import regression, threads
-from dkq.arrays import Array
+from dkq.arrays import Array, products
 from dkq.newton import NEGLIGIBLE
 
 EXACT = 1e-11
@@ -60,7 +60,7 @@ class Neighbourhood:
         """
         spread = self.X - self.mean[:, :, None]
         spread *= np.sqrt(self.w)[:, None]
-        variance, direction = np.linalg.eigh(spread @ spread.mT)
+        variance, direction = np.linalg.eigh(products(spread, spread))
         variance, direction = variance[:, ::-1, None], direction.mT[:, ::-1]
         spreads = variance > 1e-13 * variance[:, :1] + 1e-20
         slopes = (direction / np.sqrt(np.where(spreads, variance, np.inf)))[:, :-1]

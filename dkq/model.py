@@ -137,6 +137,7 @@ class Model:
             raise ValueError(f"radius must be one or more numbers in [0, 1), not {radius!r}.")
         if not isinstance(angles, int | np.integer) or not 3 <= angles <= 100_000:
             raise ValueError(f"angles must be a whole number from 3 to 100,000, not {angles!r}.")
+        limits.check_request(2 * radii.size * angles, radii.size * angles * self.n)
         turn = np.arange(angles) * (2 * np.pi / angles)
         u = radii[..., None, None] * np.column_stack([np.cos(turn), np.sin(turn)])
         flat = self.predict(at, u.reshape(-1, 2))

@@ -69,6 +69,7 @@ def curves(est: "Estimate", ax: Any = None) -> Any:
                 panel.vlines(x[order], lower[:, k, j], upper[:, k, j], color=f"C{k}")
         name = request.spelling.names[column] if on_line else "row of at"
         panel.set(xlabel=literal(name), ylabel=literal(request.responses[j]))
+        panel.locator_params("x", integer=not on_line)
     axes.flat[0].legend()
     return _squeezed(axes)
 
@@ -101,9 +102,7 @@ def ellipses(est: "Estimate", ax: Any = None) -> Axes:
         ax.plot(*outline, DASHES[k % 4], color=f"C{m if len(value) > 1 else k}")
         marker = {"marker": MARKERS[k % 5], "color": ax.lines[-1].get_color(), "linestyle": ""}
         ax.plot(*value[m, k], label="; ".join(label), **marker)
-    if 0 < len(ax.get_legend_handles_labels()[0]) <= 12:
-        ax.legend(fontsize="small")
-    return ax
+    return _legend_above(ax)
 
 
 def contours(request: "Request", outlines: Array, radius: ArrayLike, ax: Any = None) -> Axes:
@@ -113,9 +112,7 @@ def contours(request: "Request", outlines: Array, radius: ArrayLike, ax: Any = N
         for i, ring in enumerate(rings):
             label = f"{_point(request, m)}; |u| = {radii[i]:g}"
             ax.plot(*ring.T, DASHES[i % 4], color=f"C{m}", label=label)
-    if len(ax.lines) <= 12:
-        ax.legend(fontsize="small")
-    return ax
+    return _legend_above(ax)
 
 
 def criterion(selection: "Selection", ax: Any = None) -> Axes:
@@ -146,8 +143,14 @@ def _squeezed(axes: np.ndarray) -> Any:
 def _plane(request: "Request", ax: Any) -> Axes:
     if len(request.responses) != 2:
         raise ValueError(f"This plot needs two responses, not {len(request.responses)}.")
-    ax = _panels(ax, (1, 1))[0, 0]
+    ax = ax or plt.subplots(figsize=(5.5, 5), layout="constrained")[1]
     ax.set(xlabel=literal(request.responses[0]), ylabel=literal(request.responses[1]))
+    return ax
+
+
+def _legend_above(ax: Axes) -> Axes:
+    if 0 < len(ax.get_legend_handles_labels()[0]) <= 12:
+        ax.legend(fontsize="small", loc="lower left", bbox_to_anchor=(0, 1), frameon=False)
     return ax
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dkq.arrays import Array, lengths
+from dkq.arrays import Array, lengths, products
 from dkq.atoms import Atoms
 from dkq.bandwidth import rate
 from dkq.errors import Errors, power
@@ -78,7 +78,7 @@ def robust(
         blur = (1.5 / size**0.5 if d > 1 else 1.2 / np.cbrt(size)) + tied
         lever = pilot.noise * power(_curvature(r, length, near, blur * spread), -1)
         center += np.vecdot(lever, np.vecdot(score, ell[:, None])[:, None])
-        variance = (score * near[:, None]) @ score.mT * np.vecdot(ell, ell)[:, None, None]
+        variance = products(score * near[:, None], score) * np.vecdot(ell, ell)[:, None, None]
         out.dof[:, k] = FREEDOM * size * (1 - np.linalg.norm(direction)) ** (3 / (d + 2))
         if groups.count:
             shares = groups.sums(score * ell[:, None], rows)
@@ -108,13 +108,15 @@ def quadratic_weights(around: Neighbourhood) -> tuple[Array, np.ndarray]:
     """
     z, w = around.z, around.w
     first, second = np.triu_indices(z.shape[1])
-    size = max(2_000_000 // (len(w) * len(first)), 1)
+    size = max(100_000 // (len(w) * len(first)), 256)
     blocks = [slice(start, start + size) for start in range(0, w.shape[1], size)]
 
     def gram(block: slice) -> Array:
         half = z[..., block] * np.sqrt(np.sqrt(w[:, None, block]))
-        terms = np.concatenate([half[:, [a]] * half[:, a:] for a in range(z.shape[1])], axis=1)
-        return terms @ terms.mT
+        terms = np.empty((len(w), len(first), half.shape[2]))
+        for term, (a, b) in enumerate(zip(first, second, strict=True)):
+            np.multiply(half[:, a], half[:, b], out=terms[:, term])
+        return products(terms, terms)
 
     moments = np.sum([gram(block) for block in blocks], axis=0)
     target = around.offset[:, first] * around.offset[:, second]
@@ -136,4 +138,4 @@ def _curvature(r: Array, length: Array, w: Array, blur: Array) -> Array:
     """D1 (m, d, d) for the loss sqrt(|r|^2 + blur^2). Without blur, 1 / |r| has no variance."""
     inverse = 1 / np.sqrt(length**2 + blur[:, None] ** 2)
     U, pull = r * inverse[:, None], w * inverse
-    return pull.sum(axis=1)[:, None, None] * np.eye(r.shape[1]) - (U * pull[:, None]) @ U.mT
+    return pull.sum(axis=1)[:, None, None] * np.eye(r.shape[1]) - products(U * pull[:, None], U)

@@ -6,6 +6,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 from matplotlib.tri import Triangulation
 from numpy.typing import ArrayLike
 
@@ -59,13 +60,22 @@ def ternary_axes(names: Sequence[str], ax: Any = None) -> Axes:
 def ternary_map(
     parts: ArrayLike, values: ArrayLike, names: Sequence[str], label: str = "", ax: Any = None
 ) -> Axes:
-    """Filled contours of values (m,) at compositions (m, 3), with a colour bar; NaN is masked."""
+    """Filled contours of values (m,) at compositions (m, 3), with a colour bar; NaN is masked.
+
+    Values far out, as at the rim of the data, share a colour at the bar's pointed end.
+    """
     ax, heights = ternary_axes(names, ax), np.asarray(values, dtype=float)
     mesh = Triangulation(*ternary_xy(parts).T)
     unknown = ~np.isfinite(heights)
     masked = unknown[mesh.triangles].any(axis=1)
     if not masked.all():
         mesh.set_mask(masked)
-        filled = ax.tricontourf(mesh, np.where(unknown, heights[~unknown][0], heights), levels=10)
+        least, low, high, most = np.quantile(heights[~unknown], [0, 0.1, 0.9, 1])
+        reach = (high - low) or np.inf
+        levels = MaxNLocator(10).tick_values(max(least, low - reach), min(most, high + reach))
+        extend = (("neither", "max"), ("min", "both"))[int(least < levels[0])][
+            int(most > levels[-1])
+        ]
+        filled = ax.tricontourf(mesh, np.where(unknown, low, heights), levels=levels, extend=extend)
         ax.figure.colorbar(filled, ax=ax, label=literal(label), shrink=0.7)
     return ax

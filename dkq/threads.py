@@ -21,6 +21,8 @@ SMALLEST, LARGEST = 40_000, 4_000_000
 
 @functools.cache
 def _pool() -> ThreadPoolExecutor:
+    # Once a large block has been freed, glibc keeps the pieces' memory instead of mapping it anew.
+    bytes(16 << 20)
     return ThreadPoolExecutor(THREADS, thread_name_prefix="dkq")
 
 

@@ -152,3 +152,14 @@ def test_an_outlier_moves_neither_the_bandwidth_nor_the_estimate_much():
     clean, wild = dkq.fit(x, y), dkq.fit(np.append(x, 0.3), np.vstack([y, [1e12, -9999]]))
     assert wild.bandwidth == pytest.approx(clean.bandwidth, rel=0.2)
     assert_allclose(wild.estimate(0.3).upper, clean.estimate(0.3).upper, atol=0.03)
+
+
+def test_an_automatic_bandwidth_widens_only_where_rows_are_few():
+    design = designs.Design((2, 5), lambda X: 2 * np.tanh(6 * X - 2), 0.5)
+    x, y = design.sample(2000, np.random.default_rng(4))
+    auto = dkq.fit(x, y)
+    fixed, inside, beyond = dkq.fit(x, y, bandwidth=auto.bandwidth), [0.3, 0.7], [0.99, 0.01]
+    assert_array_equal(auto.weights(inside), fixed.weights(inside))
+    assert auto.estimate(beyond).n_eff > 3 * fixed.estimate(beyond).n_eff
+    curve = auto.predict(np.linspace([0.6, 0.4], [1, 0], 801))
+    assert np.abs(np.diff(curve, axis=0)).max() < 0.02

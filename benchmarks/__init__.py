@@ -1,0 +1,1 @@
+"""Timings of every public call, beside peers in the same run. See docs/speed.md."""

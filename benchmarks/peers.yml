@@ -1,0 +1,3 @@
+# The optional peer: micromamba env create --prefix .env-peers --file benchmarks/peers.yml
+channels: [conda-forge, nodefaults]
+dependencies: [r-base, r-pcapp]

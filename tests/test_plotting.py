@@ -1,0 +1,79 @@
+"""Plots show the numbers that were estimated, under the user's names."""
+
+import io
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import dkq
+from dkq import designs
+from dkq.plotting import simplex_grid
+
+X, Y = designs.NAMED["triangle"].sample(800, np.random.default_rng(0))
+PARTS, RESPONSES = ["sand", "silt", "clay"], ["pH", r"cost, $\nonsense$"]
+TABLE = pd.DataFrame(np.column_stack([100 * X, Y]), columns=PARTS + RESPONSES)
+U = [[0, 0], [0.4, 0.5]]
+
+
+@pytest.fixture(autouse=True)
+def drawn():
+    """Every figure must also draw: a user's dollar signs are text, not mathematics."""
+    yield
+    for number in plt.get_fignums():
+        plt.figure(number).savefig(io.BytesIO(), format="png", dpi=40)
+    plt.close("all")
+
+
+@pytest.fixture(scope="module")
+def model():
+    return dkq.fit(PARTS, RESPONSES, data=TABLE)
+
+
+def test_one_part_gives_curves_that_stop_where_the_rows_do():
+    at = np.linspace(5, 95, 10)
+    est = dkq.fit("sand", RESPONSES, data=TABLE.query("sand < 50"), total=100).estimate(at, U)
+    first, _ = est.plot()
+    assert (first.get_xlabel(), first.get_ylabel()) == ("sand", "pH")
+    x, y = first.lines[1].get_data()
+    assert_allclose([x[:4], y[:4]], [at[:4], est.value[:4, 1, 0]])
+    assert np.isnan(y[-1]) and len(first.collections) == 2
+
+
+def test_three_parts_give_a_map_for_each_direction_and_response(model):
+    axes = model.estimate(100 * simplex_grid(8), U).plot()
+    assert axes.shape == (2, 2) and axes[1, 0].get_title() == "u = (0.4, 0.5)"
+    assert {f"{part} (%)" for part in PARTS} <= {text.get_text() for text in axes[0, 0].texts}
+
+
+def test_an_ellipse_is_the_regions_edge(model):
+    est = model.estimate([20, 30, 50])
+    away = est.plot().lines[0].get_xydata() - est.center
+    assert est.contains(est.center + 0.99 * away).all()
+    assert not est.contains(est.center + 1.01 * away).any()
+
+
+def test_contours_are_drawn_on_the_axes_given(model):
+    ax = plt.subplots()[1]
+    assert model.plot_contours([20, 30, 50], [0.3, 0.6], ax) is ax
+    assert_allclose(ax.lines[1].get_xydata(), model.contour([20, 30, 50], 0.6), atol=1e-7)
+
+
+def test_the_criterion_marks_the_choice(model):
+    curve, choice = model.selection.plot().lines
+    assert_allclose(curve.get_ydata(), model.selection.loss)
+    assert choice.get_xdata()[0] == model.bandwidth
+
+
+def test_other_shapes_give_intervals():
+    rng = np.random.default_rng(1)
+    parts = rng.dirichlet([2] * 4, 500)
+    assert dkq.fit(parts, rng.normal(size=(500, 3))).estimate(parts[:4]).plot().shape == (3,)
+    assert dkq.fit(parts, rng.normal(size=500)).estimate(parts[0]).plot().get_ylabel() == "y"
+
+
+def test_the_wrong_number_of_axes_is_named(model):
+    with pytest.raises(ValueError, match="needs 2 axes"):
+        model.estimate(100 * simplex_grid(8)).plot(plt.subplots()[1])
