@@ -30,7 +30,7 @@ def markdown(docstring: str) -> str:
             blocks.append(f"```pycon\n{block}\n```")
             continue
         # What is outside backticks is mathematics in plain text, not markup.
-        text = re.sub(r"(`[^`]*`)|([*<])", lambda found: found[1] or f"\\{found[2]}", block)
+        text = re.sub(r"[*<](?=[^`]*(?:`[^`]*`[^`]*)*$)", r"\\\g<0>", block)
         if re.match(r"\w+:\n    ", text):
             text = re.sub(r"(?m)^    (\w[\w, ]*):", r"- `\1`:", text.replace("\n", "\n\n", 1))
             text = re.sub(r"(?m)^ {4,}", "  ", text)

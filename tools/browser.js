@@ -12,7 +12,21 @@
   const spills = (element) =>
     element.getBoundingClientRect().right > innerWidth && !clipped(element.parentElement);
 
+  const triangle = document.querySelector("#explorer .triangle");
+  const outline = () => document.querySelector("#explorer polygon")?.getAttribute("points");
+  const responds = (event) => {
+    const before = outline();
+    triangle.dispatchEvent(event);
+    return outline() !== before;
+  };
+  const corner = triangle?.getBoundingClientRect();
+  const gestures = !triangle ? [] : [
+    new KeyboardEvent("keydown", {key: "ArrowUp"}),
+    new PointerEvent("pointermove", {clientX: corner.left, clientY: corner.bottom}),
+  ];
+
   return [
+    ...gestures.filter((event) => !responds(event)).map(({type}) => `the triangle ignores ${type}`),
     // KaTeX shows a command that it does not know in red.
     ...all(".math")
       .filter((math) => !math.querySelector(".katex") || math.querySelector("[style*='cc0000']"))
