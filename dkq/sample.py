@@ -117,7 +117,13 @@ def read_sample(X: Any, Y: Any, data: Any, total: Any, standardize: bool) -> Sam
     limits.check(y.shape[1], limits.RESPONSES, "columns of Y", "Fit fewer responses together.")
     used = np.asarray(~(np.isnan(x).any(axis=1) | np.isnan(y).any(axis=1)))
     if not used.any():
-        raise ValueError("Every row has a missing value in X or Y.")
+        empty = [
+            str((column_names(given) or range(values.shape[1]))[j]) + f" of {what}"
+            for given, values, what in ((X, x, "X"), (Y, y, "Y"))
+            for j in np.flatnonzero(np.isnan(values).all(axis=0))
+        ]
+        cause = f": column {empty[0]} is empty" if empty else ""
+        raise ValueError(f"Every row has a missing value in X or Y{cause}.")
     labels = np.flatnonzero(used) if index is None else index[used]
     x, y = x[used], y[used]
     if not (np.abs(y) < 1e150).all():
@@ -159,5 +165,7 @@ def _select(data: Any, names: Any, what: str) -> Any:
         have = list(getattr(data, "columns", data))
         shown = f"{have[:12]}" + (f" and {len(have) - 12} more" if len(have) > 12 else "")
         hint = " Was the file read with the right sep=?" if len(have) == 1 else ""
+        if str(missing[0]).strip().lower() in (str(name).strip().lower() for name in have):
+            hint = " Names must match in case and in spaces."
         raise ValueError(f"data has no column(s) {missing}; it has {shown}.{hint}")
     return data[list(wanted)] if hasattr(data, "columns") else {n: data[n] for n in wanted}

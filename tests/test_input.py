@@ -123,10 +123,15 @@ def test_laboratory_text_is_named(text):
 def test_a_wrong_separator_or_name_is_named():
     with pytest.raises(ValueError, match="sep="):
         dkq.fit(PARTS, RESPONSES, data=pd.read_csv(io.StringIO(TABLE.to_csv(sep=";"))))
-    with pytest.raises(ValueError, match=r"no column\(s\) \['ph'\]"):
+    with pytest.raises(ValueError, match=r"no column\(s\) \['ph'\].* case and in spaces"):
         dkq.fit(PARTS, "ph", data=TABLE)
     with pytest.raises(ValueError, match="data="):
         dkq.fit(PARTS, RESPONSES)
+
+
+def test_an_empty_column_is_named():
+    with pytest.raises(ValueError, match="column TOC of Y is empty"):
+        dkq.fit(PARTS, RESPONSES, data=TABLE.assign(TOC=np.nan))
 
 
 def test_tables_in_different_orders_are_refused():

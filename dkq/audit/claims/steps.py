@@ -138,7 +138,7 @@ def _sampled() -> list[Claim]:
             "the right statement, and is enough for Theorem 1.",
             erratum=(
                 r"\sum_i w_{ni}\{U(Y_i-\hat Q_n)+u\}=0",
-                r"\Big\|\sum_i w_{ni}\{U(Y_i-\hat Q_n)+u\}\Big\|\le\max_i w_{ni}",
+                r"\lVert\sum_i w_{ni}\{U(Y_i-\hat Q_n)+u\}\rVert\le\max_i w_{ni}",
             ),
         ),
     ]
@@ -170,7 +170,7 @@ def claims() -> list[Claim]:
             "Lemma 1 survives, with Phi(u, -theta) in place of Phi(u, theta).",
             erratum=(
                 r"\Phi(u,y-\theta)-\Phi(u,y)\ge\Phi(u,\theta)",
-                r"\Phi(u,y-\theta)-\Phi(u,y)\ge\Phi(u,-\theta)-2\|y\|",
+                r"\Phi(u,y-\theta)-\Phi(u,y)\ge\Phi(u,-\theta)-2\lVert y\rVert",
             ),
         ),
         claim(

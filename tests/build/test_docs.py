@@ -1,0 +1,37 @@
+"""The manual's examples run, its links lead somewhere, and its tally is the ledger's."""
+
+import re
+from collections import Counter
+
+import matplotlib.pyplot as plt
+import pytest
+
+from dkq.audit import ledger
+from tools import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/your-own-data.md", "docs/architecture.md"])
+def test_examples_run_and_print(page, monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    names = {"__name__": "example"}
+    for example in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S):
+        exec(example, names)
+    plt.close("all")
+    assert capsys.readouterr().out
+    assert all(claim.verdict == "confirmed" for claim in names.get("claims", list)())
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "data/README.md"], ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_readme_has_the_tally_on_record():
+    tally = Counter(ledger.on_record().values())
+    counts = [tally[verdict] for verdict in ("confirmed", "corrected", "refuted")]
+    sentence = re.search(r"Each of \d+ claims[^.]*", PAGES[0].read_text())[0]
+    expected = [tally.total(), *counts, tally.total() - sum(counts)]
+    assert list(map(int, re.findall(r"\d+", sentence))) == expected
