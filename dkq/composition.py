@@ -54,10 +54,6 @@ class Spelling:
         parts[np.abs(parts) < 4e-16 * parts.max(axis=1, keepdims=True)] = 0  # as in 1 - .7 - .3
         return parts / parts.sum(axis=1, keepdims=True)
 
-    def spell(self, parts: Array) -> Array:
-        """Closed compositions, written as the user writes them."""
-        return parts[:, : len(self.names)] * (1 if self.total == "rows" else self.total)
-
     def read(self, at: Any, what: str = "at") -> tuple[Array, Array, bool]:
         """Points as written (m, columns), as parts (m, s + 1), and whether m was given."""
         columns = len(self.names)

@@ -92,6 +92,4 @@ def _cells(X: Array, width: float) -> tuple[np.ndarray, Array]:
         if len(distinct) <= CELLS or steps.max() == 1:
             break
     cell = np.searchsorted(distinct, keys)
-    return cell, np.column_stack([np.bincount(cell, part) for part in X.T]) / np.bincount(cell)[
-        :, None
-    ]
+    return cell, np.column_stack([np.bincount(cell, part) / np.bincount(cell) for part in X.T])
