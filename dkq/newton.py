@@ -298,7 +298,11 @@ def _load(rows: Array, scale: float, weights: Array, Y: Array, w: Array, loaded:
     else:
         for i in range(n):
             w[i] = 1 / n
-    if loaded < n:
+    if loaded < n and d == 2:  # a stride that the compiler knows lets it vectorise
+        flat = rows.reshape(2 * n)
+        for i in range(n):
+            Y[0, i], Y[1, i] = flat[2 * i] * scale, flat[2 * i + 1] * scale
+    elif loaded < n:
         for j in range(d):
             for i in range(n):
                 Y[j, i] = rows[i, j] * scale

@@ -6,11 +6,14 @@ from other threads and after a fork. `NUMBA_NUM_THREADS` sets how many there are
 
 import functools
 import os
+import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 
 from numba import config
+from threadpoolctl import ThreadpoolController
 
 from dkq.progress import Progress
 
@@ -26,8 +29,24 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(THREADS, thread_name_prefix="dkq")
 
 
+@functools.cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+_turn = threading.Lock()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+@contextmanager
+def _serial_blas() -> Iterator[None]:
+    """Keep BLAS's threads from competing with ours. Of several callers, the first sees to it."""
+    with ExitStack() as stack:
+        if _turn.acquire(blocking=False):
+            stack.callback(_turn.release)
+            stack.enter_context(_blas().limit(limits=1))
+        yield
 
 
 def pieces(count: int, cost: int, largest: int = LARGEST) -> list[slice]:
@@ -55,12 +74,12 @@ def spread(job: Callable[[slice], None], parts: list[slice], label: str) -> None
         finally:
             waiting.clear()
 
-    others = [_pool().submit(work, lambda _: None) for _ in range(min(THREADS, len(parts)) - 1)]
-    with Progress(len(parts), label) as bar:
+    with _serial_blas(), Progress(len(parts), label) as bar:
+        others = [_pool().submit(work, lambda _: None) for _ in range(min(THREADS, len(parts)) - 1)]
         work(bar.reach)
-    for other in others:
-        if not other.cancel():
-            other.result()
+        for other in others:
+            if not other.cancel():
+                other.result()
 
 
 def _next(waiting: deque[slice]) -> slice | None:

@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from threadpoolctl import threadpool_info
 
 import dkq
 from dkq import bandwidth, designs
@@ -42,10 +43,11 @@ def test_importing_loads_no_heavy_module():
 
 
 def test_calls_from_many_threads_agree():
-    model = dkq.fit(X, Y)
+    model, before = dkq.fit(X, Y), threadpool_info()
     with ThreadPoolExecutor(6) as pool:
         found = list(pool.map(lambda _: model.estimate(X[:150]).upper, range(12)))
     assert_array_equal(found, [dkq.fit(X, Y).estimate(X[:150]).upper] * 12)
+    assert all(library in threadpool_info() for library in before)
 
 
 def test_the_number_of_threads_changes_nothing():
