@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dkq import limits, regions, threads
+from dkq import limits, regions
 from dkq.arrays import Array
 from dkq.bandwidth import Selection, rate, select
 from dkq.errors import Errors
@@ -17,7 +17,7 @@ from dkq.local import chunks
 from dkq.robust import Pilot
 from dkq.sample import Sample, read_sample
 from dkq.smoother import Smoother
-from dkq.solver import check_directions, drop_axes, not_reached, quantiles, read_directions
+from dkq.solver import check_directions, drop_axes, not_reached, read_directions
 from dkq.tables import by_name, numbers
 
 Method = Literal["robust", "plugin", "bootstrap"]
@@ -114,19 +114,9 @@ class Model:
     def predict(self, at: Any, u: ArrayLike | None = None) -> Array:
         """The estimates of Q(u | at), (m, k, d)."""
         request = self._request(at, u)
-        sample, smoother = self._sample, self._smoother
-        out = np.empty((len(request.at), *request.u.shape))
-
-        def job(part: slice) -> None:
-            points = request.at[part]
-            out[part] = smoother.values(points, smoother.weights(points), request.u)
-
-        if len(out) == 1 and not self.degree:
-            out = quantiles(sample.Y, request.u, smoother.weights(request.at))
-        else:
-            threads.spread(job, chunks(len(out), self.n), "Estimating")
+        out = self._smoother.predict(request.at, request.u)
         _check_reached(out, request)
-        return drop_axes(out * sample.scale, request.many_points, request.many_u)
+        return drop_axes(out * self._sample.scale, request.many_points, request.many_u)
 
     def contour(self, at: Any, radius: ArrayLike, angles: int = 64) -> Array:
         """Closed curves (m, radii, angles + 1, 2) of the quantiles with |u| = radius, for d = 2."""

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dkq import solver
+from dkq import solver, threads
 from dkq.arrays import Array
-from dkq.local import Neighbourhood
+from dkq.local import Neighbourhood, chunks
+from dkq.progress import progress
 from dkq.sample import Sample
 
 FLAT = 8.0
@@ -48,6 +49,28 @@ class Smoother:
             return sample.origin + sample.unit * around.read(around.planes(u)[0])
         out = np.full((len(w), *u.shape), np.nan)
         solver.fill(sample.Y, u, w, out)
+        return out
+
+    def predict(self, at: Array, u: Array) -> Array:
+        """`values` at any number of points, spread over threads by point or by direction."""
+        n, out = len(self.sample.X), np.empty((len(at), *u.shape))
+        parts = chunks(len(at), n)
+        by_direction = len(parts) == 1 or (len(u) > 8 and len(u) * n > threads.LARGEST)
+
+        def job(part: slice) -> None:
+            w = self.weights(at[part])
+
+            def fill(some: slice) -> None:
+                out[part, some] = self.values(at[part], w, u[some])
+
+            directions = threads.pieces(len(u), w.size) if by_direction else [slice(None)]
+            threads.spread(fill, directions, "Estimating")
+
+        if by_direction:
+            for part in progress(parts, len(parts), "Points"):
+                job(part)
+        else:
+            threads.spread(job, parts, "Estimating")
         return out
 
 

@@ -113,6 +113,15 @@ def test_contours_are_closed_curves_of_quantiles():
         dkq.fit(X, Y[:, 0], bandwidth=0.2).contour(AT, 0.5)
 
 
+@pytest.mark.parametrize("degree", [0, 1])
+def test_a_batch_is_the_same_by_point_and_by_direction(degree, monkeypatch):
+    model = dkq.fit(X, Y, degree=degree)
+    by_point = model.contour(X[:120], 0.7, angles=9)
+    monkeypatch.setattr(dkq.threads, "LARGEST", 1)
+    assert_allclose(model.contour(X[:120], 0.7, angles=9), by_point, atol=1e-7)
+    assert_allclose(model.contour(X[0], 0.7, angles=900)[::100], by_point[0], atol=1e-7)
+
+
 def waves(turns, n=800):
     rng = np.random.default_rng(3)
     x = rng.random(n)
