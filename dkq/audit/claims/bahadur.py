@@ -133,7 +133,7 @@ def claims() -> list[Claim]:
             "and 7 allow for that, and the theorem does not.",
             erratum=(
                 rf"R_n=O\Big({RATE}\Big)",
-                r"R_n=O\Big(\frac{\log n}{nb^{(s+|J|)/2}}+b^2\Big)",
+                r"R_n=O\Big(\frac{\log n}{nb^{(s+\left|J\right|)/2}}+b^2\Big)",
             ),
         ),
     ]

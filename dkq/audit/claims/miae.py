@@ -87,8 +87,8 @@ def claims() -> list[Claim]:
             "carry the unit of Y. Z must be a vector.",
             erratum=(
                 r"\int E\,\left\lvert b\zeta_s - \sqrt{\psi D_x/(n b^{s/2})}\,Z\right\rvert\,dx",
-                r"\int E\,\left\lVert D_1^{-1}\Big(\frac{b\zeta_s}{f}"
-                r" + \sqrt{\frac{\psi D_x}{n b^{s/2} f}}\,Z_d\Big)\right\rVert\,dx",
+                r"\int E\,\lVert D_1^{-1}\Big(\frac{b\zeta_s}{f}"
+                r" + \sqrt{\frac{\psi D_x}{n b^{s/2} f}}\,Z_d\Big)\rVert\,dx",
             ),
         ),
         claim(

@@ -130,11 +130,12 @@ def cells(table: Table, experiment: Record[Results], causes: dict[str, str]) -> 
 
     for i, k, j in np.ndindex(table.value.shape):
         direction, response = DIRECTION_NAMES[k], table.responses[j]
+        place = f"Table {table.number}, x = ({table.points[i]}), {direction} {response}"
         for kind, name in [("value", "Estimate"), ("se", "Standard error")]:
             yield claim(
                 partial(check, kind, (i, k, j)),
                 id=f"table{table.number}.row{i + 1}.{direction}.{response.lower()}.{kind}",
-                location=f"Table {table.number}, x = ({table.points[i]}), {direction} {response}",
+                location=place + " (in brackets)" * (kind == "se"),
                 statement=name,
                 printed=str(getattr(table, kind)[i, k, j]),
                 evidence=EVIDENCE,
