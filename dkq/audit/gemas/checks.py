@@ -135,7 +135,7 @@ def cells(table: Table, experiment: Record[Results], causes: dict[str, str]) -> 
             yield claim(
                 partial(check, kind, (i, k, j)),
                 id=f"table{table.number}.row{i + 1}.{direction}.{response.lower()}.{kind}",
-                location=place + " (in brackets)" * (kind == "se"),
+                location=place + " (in parentheses)" * (kind == "se"),
                 statement=name,
                 printed=str(getattr(table, kind)[i, k, j]),
                 evidence=EVIDENCE,
