@@ -64,7 +64,7 @@ def _read_cache() -> pd.DataFrame:
 def _read(file: Path) -> pd.DataFrame:
     """Read a copy, and refuse it unless it holds the published values."""
     try:
-        soils = pd.read_csv(file, low_memory=False)
+        soils = pd.read_csv(file, float_precision="round_trip", low_memory=False)
     except ValueError as error:
         problem = f"it does not read as comma-separated UTF-8 text ({str(error).strip()})"
     else:

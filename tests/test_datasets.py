@@ -193,3 +193,5 @@ def test_the_real_file(gemas, tmp_path):
     assert gemas["COUNTRY"].nunique() == 33
     gemas.to_csv(tmp_path / "saved.csv", index=False, encoding="utf-8-sig")
     pd.testing.assert_frame_equal(load_gemas(tmp_path / "saved.csv"), gemas)
+    gemas.to_csv(tmp_path / "all digits.csv", index=False, float_format="%.18e")
+    pd.testing.assert_frame_equal(load_gemas(tmp_path / "all digits.csv"), gemas)
