@@ -126,10 +126,10 @@ def criterion(selection: "Selection", ax: Any = None) -> Axes:
     return ax
 
 
-def _panels(ax: Any, shape: Sequence[int]) -> np.ndarray:
+def _panels(ax: Any, shape: Sequence[int], size: tuple[float, float] | None = None) -> np.ndarray:
     rows, columns = shape
     if ax is None:
-        size = (max(4.2 * columns, 5), 3.6 * rows)
+        size = size or (max(4.2 * columns, 5), 3.6 * rows)
         return plt.subplots(rows, columns, figsize=size, squeeze=False, layout="constrained")[1]
     if np.size(ax) != rows * columns:
         raise ValueError(f"This plot needs {rows * columns} axes, and ax has {np.size(ax)}.")
@@ -143,7 +143,7 @@ def _squeezed(axes: np.ndarray) -> Any:
 def _plane(request: "Request", ax: Any) -> Axes:
     if len(request.responses) != 2:
         raise ValueError(f"This plot needs two responses, not {len(request.responses)}.")
-    ax = ax or plt.subplots(figsize=(5.5, 5), layout="constrained")[1]
+    ax = _panels(ax, (1, 1), size=(5.5, 5))[0, 0]
     ax.set(xlabel=literal(request.responses[0]), ylabel=literal(request.responses[1]))
     return ax
 

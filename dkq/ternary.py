@@ -73,9 +73,8 @@ def ternary_map(
         least, low, high, most = np.quantile(heights[~unknown], [0, 0.1, 0.9, 1])
         reach = (high - low) or np.inf
         levels = MaxNLocator(10).tick_values(max(least, low - reach), min(most, high + reach))
-        extend = (("neither", "max"), ("min", "both"))[int(least < levels[0])][
-            int(most > levels[-1])
-        ]
+        below, above = least < levels[0], most > levels[-1]
+        extend = "both" if below and above else "min" if below else "max" if above else "neither"
         filled = ax.tricontourf(mesh, np.where(unknown, low, heights), levels=levels, extend=extend)
         ax.figure.colorbar(filled, ax=ax, label=literal(label), shrink=0.7)
     return ax

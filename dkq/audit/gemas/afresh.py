@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 import dkq
 from dkq.arrays import Array
-from dkq.audit.gemas.printed import TABLE2
+from dkq.audit.gemas.printed import DIRECTIONS, LOWER, TABLE2, UPPER
 from dkq.audit.gemas.records import Results, figure, recorded
 from dkq.kernels import close
 from dkq.plotting import simplex_grid, ternary_map
@@ -18,7 +18,6 @@ PAIRS = {
     "chemistry": {"pH_CaCl2": "pH", "TOC": "TOC (%)"},
 }
 ERRORS = {"soils": None, "countries": "COUNTRY"}
-UPPER = np.array([0.4, 0.5])
 STEPS = {
     "sand for silt and clay": ([35, 45.5, 19.5], [80, 14, 6]),
     "sand for silt": ([35, 50, 15], [60, 25, 15]),
@@ -40,15 +39,15 @@ def model(soils: pd.DataFrame, pair: str) -> dkq.Model:
 
 def _intervals(ask: dict[str, dkq.Estimate]) -> Results:
     bounds = {by: np.stack([est.lower, est.upper]) for by, est in ask.items()}
-    return {"value": ask["soils"].value, "center": ask["soils"].center} | bounds
+    return {"value": ask["soils"].value} | bounds
 
 
 def _analyse(soils: pd.DataFrame, pair: str) -> Results:
     fit, (start, end) = model(soils, pair), np.swapaxes(list(STEPS.values()), 0, 1)
-    ends = [start[0], end[0]]
+    ends, (upper, lower) = [start[0], end[0]], DIRECTIONS[[UPPER, LOWER]]
     asks = {
         "steps": lambda by: fit.contrast(end, minus_at=start, clusters=by),
-        "gaps": lambda by: fit.contrast(ends, UPPER, minus_u=-UPPER, clusters=by),
+        "gaps": lambda by: fit.contrast(ends, upper, minus_u=lower, clusters=by),
         "table2": lambda by: fit.estimate(100 * close(TABLE2.at), clusters=by),
     } | {
         part: lambda by, at=at: fit.estimate(at, clusters=by, simultaneous=True)
